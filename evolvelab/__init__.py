@@ -1,0 +1,53 @@
+"""EvolveLab evolves the memory of LLM agents. The names in `__all__` are its whole public Python interface."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from evolvelab.core.agents import Answer
+    from evolvelab.core.errors import InputError, Refused, Stopped
+    from evolvelab.core.memory import (
+        BaseMemoryProvider,
+        MemoryItem,
+        MemoryItemType,
+        MemoryRequest,
+        MemoryResponse,
+        MemoryStatus,
+        TrajectoryData,
+    )
+    from evolvelab.core.tasks import Action, Environment, Grade, Step, Tool
+    from evolvelab.core.usage import Usage
+    from evolvelab.providers.loading import load
+
+__all__ = [
+    "Action",
+    "Answer",
+    "BaseMemoryProvider",
+    "Environment",
+    "Grade",
+    "InputError",
+    "MemoryItem",
+    "MemoryItemType",
+    "MemoryRequest",
+    "MemoryResponse",
+    "MemoryStatus",
+    "Refused",
+    "Step",
+    "Stopped",
+    "Tool",
+    "TrajectoryData",
+    "Usage",
+    "load",
+]
+
+# Searched in order on first use, so that `--help` and an application that only calls `load` import little.
+_HOMES = ("core.errors", "core.memory", "core.tasks", "core.usage", "core.agents", "providers.loading")
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        for home in _HOMES:
+            module = import_module(f"evolvelab.{home}")
+            if hasattr(module, name):
+                return getattr(module, name)
+    raise AttributeError(f"module 'evolvelab' has no attribute {name!r}")

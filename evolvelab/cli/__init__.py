@@ -1,0 +1,43 @@
+"""The command line: a module per command, which parses, calls and prints.
+
+Commands import the rest of the package inside their functions, which keeps `--help` instant.
+"""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from evolvelab.core.errors import InputError, Stopped
+
+COMMANDS = {
+    "Run": ("evolve", "compare", "transfer", "ablate", "resume"),
+    "Results": ("show", "watch", "report", "export"),
+    "Memories and tasks": ("providers", "benchmarks", "tasks", "fetch", "grade"),
+}
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Evolve the memory of an LLM agent, and learn how sure you can be that it helps.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    app.callback()(lambda: None)
+    for panel, names in COMMANDS.items():
+        for name in names:
+            if find_spec(f"evolvelab.cli.{name}"):
+                app.command(rich_help_panel=panel)(getattr(import_module(f"evolvelab.cli.{name}"), name))
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        build_app()(arguments, prog_name="evolvelab")
+    except (InputError, Stopped) as error:
+        from evolvelab.cli.output import print_error
+
+        print_error(str(error))
+        sys.exit(2 if isinstance(error, InputError) else 3)

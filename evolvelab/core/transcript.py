@@ -1,0 +1,43 @@
+"""The one written form of an episode. Small models copy a recalled episode only if it reads like the live one."""
+
+import json
+from collections.abc import Iterable
+
+from evolvelab.core.tasks import Action, Step
+
+TASK = "Task:"
+ACTION = "Action:"
+RESULT = "Result:"
+ANSWER = "Answer:"
+DONE = "Done."
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def write_action(action: Action) -> str:
+    arguments = (
+        f"{name}={json.dumps(value, ensure_ascii=False, default=str)}" for name, value in action.arguments.items()
+    )
+    return f"{action.tool}({', '.join(arguments)})"
+
+
+def write_step(step: Step, *, observation_limit: int = 400) -> str:
+    lines = [step.thought] if step.thought else []
+    if step.action:
+        lines.append(f"{ACTION} {write_action(step.action)}")
+    if step.observation:
+        lines.append(f"{RESULT} {clip(step.observation, observation_limit)}")
+    return "\n".join(lines)
+
+
+def write_transcript(
+    query: str, steps: Iterable[Step], answer: str | None = None, *, opening: str = "", observation_limit: int = 400
+) -> str:
+    """An episode as text. While `answer` is None it is still going on, and has no closing line."""
+    lines = [f"{TASK} {query}", clip(opening, observation_limit)]
+    lines += [write_step(step, observation_limit=observation_limit) for step in steps]
+    if answer is not None:
+        lines.append(f"{ANSWER} {answer}" if answer else DONE)
+    return "\n".join(line for line in lines if line)

@@ -1,0 +1,1 @@
+"""The outer loop: rank, race, diagnose, design, and the verdict."""

@@ -1,0 +1,1 @@
+"""Genotypes, their components, and the memory that runs them."""

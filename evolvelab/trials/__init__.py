@@ -1,0 +1,1 @@
+"""The inner loop: episodes, batches and executors."""

@@ -1,0 +1,1 @@
+"""Dashboard, tables and report. They read the journal and nothing else."""
