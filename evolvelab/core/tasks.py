@@ -127,6 +127,9 @@ class Benchmark(ABC):
     def environment(self, task: Task) -> Environment:
         """A fresh world for one episode."""
 
+    def check_ready(self) -> None:  # noqa: B027 (optional)
+        """Raise `InputError` if episodes need a setting or program that is missing. Listing tasks needs neither."""
+
     def in_force(self, task: Task, progress: float) -> Task:
         """The task as it stands this far (0 to 1) through a memory's history, for rules that change over time."""
         return task
