@@ -123,6 +123,10 @@ class Benchmark(ABC):
     def tasks(self) -> Sequence[Task]:
         """The tasks that runs use, always in the same order."""
 
+    def all_tasks(self) -> Sequence[Task]:
+        """Those that runs leave out too, for grading what was recorded elsewhere."""
+        return self.tasks()
+
     @abstractmethod
     def environment(self, task: Task) -> Environment:
         """A fresh world for one episode."""
