@@ -3,8 +3,10 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from importlib import import_module
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
+
+from pydantic import Field, field_validator
 
 from evolvelab.core.errors import InputError, unknown_name
 from evolvelab.core.files import Strict, find_yaml, read_yaml, validated
@@ -26,14 +28,25 @@ class Source(Strict):
     """Where a benchmark's data is published."""
 
     host: Literal["github", "huggingface"]
-    repository: str
-    revision: str
-    paths: tuple[str, ...]
-    """The files and folders to download."""
-    sha256: str = ""
-    """The digest of their content."""
+    repository: str = Field(pattern=r"^\w[\w.-]*/\w[\w.-]*$")
+    """`owner/name`."""
+    revision: str = Field("", pattern=r"^(\w[\w.-]*)?$")
+    """The commit. Left out, the newest is downloaded, and the user is told so."""
+    paths: tuple[str, ...] = Field(min_length=1)
+    """The files to download. On GitHub, folders too."""
+    sha256: str = Field("", pattern=r"^([0-9a-f]{64})?$")
+    """The `content_digest` of those paths."""
     gated: str = ""
     """For data that cannot be downloaded freely: what the user must do."""
+
+    @field_validator("paths")
+    @classmethod
+    def _inside_the_repository(cls, paths: tuple[str, ...]) -> tuple[str, ...]:
+        for path in paths:
+            as_written = PureWindowsPath(path)  # knows both kinds of slash, and drives
+            if not as_written.parts or as_written.anchor or ".." in as_written.parts:
+                raise ValueError(f"{path!r} is not a path inside the repository; write it like data/tasks.jsonl")
+        return paths
 
 
 class Manifest(Strict):
