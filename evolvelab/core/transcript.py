@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from evolvelab.core.tasks import Action, Step
+from evolvelab.core.tasks import Action, Step, Tool
 
 TASK = "Task:"
 ACTION = "Action:"
@@ -21,6 +21,12 @@ def write_action(action: Action) -> str:
         f"{name}={json.dumps(value, ensure_ascii=False, default=str)}" for name, value in action.arguments.items()
     )
     return f"{action.tool}({', '.join(arguments)})"
+
+
+def write_subtask(tool: Tool, query: str) -> str:
+    """The part of a task that one tool does, where no planner has put it into words."""
+    purpose = clip(tool.description.strip().partition("\n")[0].partition(". ")[0].rstrip("."), 80)
+    return f"{purpose or tool.name} for: {query}"
 
 
 def write_step(step: Step, *, observation_limit: int = 400) -> str:

@@ -1,0 +1,3 @@
+kind: workflows
+description: Workflows tested on wordings that were never learned from.
+unseen: wordings

@@ -1,0 +1,5 @@
+"""Office procedures generated from a seed, with house rules that only experience teaches."""
+
+from evolvelab.benchmarks.workflows.benchmark import WorkflowsManifest
+
+__all__ = ["WorkflowsManifest"]
