@@ -1,0 +1,101 @@
+"""Racing: stop paying for candidates that paired results show to be behind."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+
+from evolvelab.evolver.ranking import Standing, materially_cheaper
+
+GRACE = 16
+"""Tasks before anyone is dropped for being behind, unless a race sets its own number."""
+EVIDENCE = 1.3
+"""Standard errors by which a candidate must trail. A wrong drop costs little, so the bar is below a verdict's."""
+COST_CUT = 4
+"""How many times the others' median cost a candidate may spend without being ahead."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Race:
+    """The rules of one generation's race. After each batch, ask `drops` and then `decided` about those running."""
+
+    tasks: int
+    """The length of the stream."""
+    batch: int
+    keep: int = 1
+    """How many survive the generation. Fewer are never left running."""
+    grace: int | None = None
+    """Tasks that a slow learner may spend behind. By default 16, and at least two batches."""
+
+    def __post_init__(self) -> None:
+        if min(self.tasks, self.batch, self.keep) < 1 or (self.grace or 0) < 0:
+            raise ValueError("A race needs tasks, batch and keep of 1 or more, and a grace of 0 or more.")
+
+    def drops(self, standings: Sequence[Standing]) -> dict[str, str]:
+        """Who leaves now, each with the reason."""
+        done = _tasks_done(standings)
+        if done >= self.tasks or len(standings) <= self.keep:
+            return {}
+        dropped = self._too_costly(standings)
+        if self._past_grace(done):
+            dropped |= self._behind([one for one in standings if one.id not in dropped], done)
+        return dropped
+
+    def decided(self, standings: Sequence[Standing]) -> bool:
+        """The stream is over, or the grace is and no result on the rest could change the first `keep` places."""
+        done = _tasks_done(standings)
+        left = self.tasks - done
+        passes = sorted((sum(one.outcomes) for one in standings), reverse=True)[: self.keep + 1]
+        return left <= 0 or (
+            self._past_grace(done) and all(first - second > left for first, second in pairwise(passes))
+        )
+
+    def _past_grace(self, done: int) -> bool:
+        return done >= (max(GRACE, 2 * self.batch) if self.grace is None else self.grace)
+
+    def _too_costly(self, standings: Sequence[Standing]) -> dict[str, str]:
+        dropped: dict[str, str] = {}
+        cheapest = min(one.cost for one in standings)
+        for one in sorted(standings, key=lambda one: (-one.cost, one.id)):
+            if one.cost <= COST_CUT * cheapest:
+                break
+            usual = median(other.cost for other in standings if other is not one)
+            matched_by = sum(
+                other.cost < one.cost and other.success >= one.success for other in standings if other.id not in dropped
+            )
+            # A cost of 0 means that usage goes unreported, which is no yardstick.
+            if 0 < COST_CUT * usual < one.cost and matched_by >= self.keep:
+                dropped[one.id] = f"costs {one.cost / usual:.1f} times as much as the others and is not ahead"
+        return dropped
+
+    def _behind(self, standings: Sequence[Standing], done: int) -> dict[str, str]:
+        """Those beaten by `keep` rivals at no material saving. Only a rival with more passes beats, so `keep` stay."""
+        standings = sorted(standings, key=lambda one: (-one.success, one.id))
+        outcomes = np.array([one.outcomes for one in standings], dtype=float)
+        leads = outcomes[None, :] - outcomes[:, None]  # candidate, rival, task
+        lead = leads.sum(axis=2)
+        shown = lead > EVIDENCE * np.sqrt((leads**2).sum(axis=2) + 1)
+        catching_up = leads[:, :, done // 2 :].sum(axis=2) < 0
+        beaten = (shown & ~catching_up) | (lead > self.tasks - done)
+        dropped = {}
+        for one, row in zip(standings, beaten.tolist(), strict=True):
+            rivals = [
+                rival
+                for rival, beats in zip(standings, row, strict=True)
+                if beats and not materially_cheaper(one, rival)
+            ]
+            if len(rivals) >= self.keep:
+                best = rivals[0]
+                dropped[one.id] = (
+                    f"passed {sum(one.outcomes):g} of {done} tasks where {best.id} passed {sum(best.outcomes):g}"
+                )
+        return dropped
+
+
+def _tasks_done(standings: Sequence[Standing]) -> int:
+    lengths = {len(one.outcomes) for one in standings}
+    if len(lengths) != 1:
+        raise ValueError("A race needs at least one candidate, and all must have taken the same tasks.")
+    return lengths.pop()

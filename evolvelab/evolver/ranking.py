@@ -1,0 +1,103 @@
+"""The one ranking of candidates. Selection, prompts and reports all take their order from `rank`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from math import isfinite
+
+import numpy as np
+
+MATERIAL_SAVING = 0.15
+"""The share of its cost that a candidate must save to count as cheaper than another."""
+CLEAR_SCORE_LEAD = 0.05
+"""The lead in mean partial score that separates candidates of equal success."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How a candidate has done so far on a generation's search tasks."""
+
+    id: str
+    outcomes: Sequence[float]
+    """1 or 0 for each task, in stream order."""
+    score: float
+    """The mean partial score."""
+    cost: float
+    """Tokens or dollars per task, in the same unit for every candidate."""
+    delay: float
+    incumbent: bool = False
+    """It is a parent, so it keeps its place in a tie."""
+
+    def __post_init__(self) -> None:
+        if not len(self.outcomes):
+            raise ValueError(f"Candidate {self.id} has no outcomes to be ranked by.")
+        if not all(map(isfinite, (self.success, self.score, self.cost, self.delay))):
+            raise ValueError(f"Candidate {self.id} has an outcome, score, cost or delay that is not finite.")
+
+    @property
+    def success(self) -> float:
+        return sum(self.outcomes) / len(self.outcomes)
+
+
+@dataclass(frozen=True)
+class Ranked:
+    id: str
+    front: int
+    """0 is the Pareto front. The winner of a tie is never on a later front than the loser."""
+
+
+def rank(standings: Sequence[Standing]) -> list[Ranked]:
+    """Best first, whatever the order given: by front over success, cost and delay, then by success.
+
+    Rates over different tasks cannot be compared, so one that left a race early follows all that ran further.
+    """
+    if len({standing.id for standing in standings}) < len(standings):
+        raise ValueError("Candidates to be ranked need distinct ids.")
+    ranked: list[Ranked] = []
+    for length in sorted({len(standing.outcomes) for standing in standings}, reverse=True):
+        peers = [standing for standing in standings if len(standing.outcomes) == length]
+        ranked += _rank_peers(peers, first_front=ranked[-1].front + 1 if ranked else 0)
+    return ranked
+
+
+def all_tied(standings: Sequence[Standing]) -> bool:
+    """There are several candidates, and neither success nor partial score tells any two apart."""
+    return (
+        len(standings) > 1
+        and len({standing.success for standing in standings}) == 1
+        and len(_best_scoring(standings)) == len(standings)
+    )
+
+
+def materially_cheaper(one: Standing, other: Standing) -> bool:
+    return one.cost < other.cost * (1 - MATERIAL_SAVING)
+
+
+def _rank_peers(peers: Sequence[Standing], *, first_front: int) -> list[Ranked]:
+    from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
+
+    peers = sorted(peers, key=lambda peer: -peer.success)
+    objectives = np.array([(-peer.success, peer.cost, peer.delay) for peer in peers], dtype=float)
+    _, fronts = NonDominatedSorting().do(objectives, return_rank=True)
+    front_of = {peer.id: first_front + int(front) for peer, front in zip(peers, fronts, strict=True)}
+    ranked = []
+    for _, level in groupby(peers, key=lambda peer: peer.success):
+        order = _break_tie(list(level))
+        ranked += [Ranked(id, min(front_of[loser] for loser in order[place:])) for place, id in enumerate(order)]
+    return sorted(ranked, key=lambda one: one.front)
+
+
+def _break_tie(level: list[Standing]) -> list[str]:
+    """Orders equal success: a clearly higher score, then a material saving, then the incumbent, then the cheapest."""
+    order = []
+    while level:
+        best = sorted(_best_scoring(level), key=lambda one: (one.cost, one.delay, -one.score, one.id))
+        winner = next((one for one in best if one.incumbent and not materially_cheaper(best[0], one)), best[0])
+        order.append(winner.id)
+        level = [one for one in level if one is not winner]
+    return order
+
+
+def _best_scoring(standings: Sequence[Standing]) -> list[Standing]:
+    top = max(standing.score for standing in standings)
+    return [standing for standing in standings if top - standing.score < CLEAR_SCORE_LEAD]
