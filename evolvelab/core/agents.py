@@ -38,6 +38,11 @@ class Assignment:
     def done(self) -> bool:
         return self._environment.done or len(self.steps) >= self.max_steps
 
+    @property
+    def ended(self) -> bool:
+        """The environment ended the episode itself, so no answer is awaited."""
+        return self._environment.done
+
     def choices(self) -> Sequence[Action] | None:
         return self._environment.choices()
 

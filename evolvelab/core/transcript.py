@@ -1,6 +1,7 @@
 """The one written form of an episode. Small models copy a recalled episode only if it reads like the live one."""
 
 import json
+import re
 from collections.abc import Iterable
 
 from evolvelab.core.tasks import Action, Step, Tool
@@ -10,6 +11,8 @@ ACTION = "Action:"
 RESULT = "Result:"
 ANSWER = "Answer:"
 DONE = "Done."
+
+_ARGUMENT = re.compile(r"(?:, )?([^=()]+)=")
 
 
 def clip(text: str, limit: int) -> str:
@@ -21,6 +24,20 @@ def write_action(action: Action) -> str:
         f"{name}={json.dumps(value, ensure_ascii=False, default=str)}" for name, value in action.arguments.items()
     )
     return f"{action.tool}({', '.join(arguments)})"
+
+
+def read_action(text: str) -> Action | None:
+    """The action that `write_action` wrote, or None for any other text. A repeated argument keeps its first value."""
+    tool, bracket, rest = text.strip().partition("(")
+    arguments: dict[str, object] = {}
+    while named := _ARGUMENT.match(rest):
+        try:
+            value, end = json.JSONDecoder().raw_decode(rest, named.end())
+        except json.JSONDecodeError:
+            return None
+        arguments.setdefault(named[1], value)
+        rest = rest[end:]
+    return Action(tool, arguments) if tool and bracket and rest == ")" else None
 
 
 def write_subtask(tool: Tool, query: str) -> str:
