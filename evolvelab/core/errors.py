@@ -24,6 +24,10 @@ class PromptTooLong(Exception):
     """A prompt does not fit the model's context. Sending it again cannot help."""
 
 
+class ComponentFailed(Exception):
+    """A component that a model wrote broke down. Its candidate is dropped, and the run goes on."""
+
+
 class Refused(Exception):
     """An environment turns an action down. The agent reads the message, and the step counts as failed."""
 
