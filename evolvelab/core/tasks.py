@@ -2,8 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
+
+from evolvelab.core.errors import Refused
 
 if TYPE_CHECKING:
     from evolvelab.core.models import Services
@@ -94,6 +97,14 @@ class Environment(ABC):
     def call(self, action: Action) -> str:
         """Carry out an action and give the observation, or raise `Refused`."""
         raise NotImplementedError(f"{type(self).__name__} lists tools, so it must define call(action)")
+
+    def replay(self, actions: Sequence[Action]) -> None:
+        """Carry out the actions of a run that was recorded elsewhere, under whatever step limit it had there."""
+        known = {tool.name for tool in self.tools}
+        for action in actions:
+            if action.tool in known and not self.done:
+                with suppress(Refused):
+                    self.call(action)
 
     def choices(self) -> Sequence[Action] | None:
         """The actions that are valid now, where the world can list them."""
