@@ -1,0 +1,159 @@
+"""The one place where code that a model wrote runs: pydantic-monty, in worker processes, under limits."""
+
+import atexit
+import inspect
+import json
+import sys
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import cache
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+from evolvelab.core.errors import Refused
+
+if TYPE_CHECKING:
+    from pydantic_monty import ExternalResult, FunctionSnapshot, Monty, MontyError, MontySession
+
+SECONDS = 2.0
+"""Of the code's own running. Time spent in host functions is not counted."""
+MEGABYTES = 128
+HOST_CALLS = 5000
+OUTPUT_CHARACTERS = 1_000_000
+
+SUBSET = """\
+The code runs in a sandbox that knows a subset of Python.
+- It has functions, classes, comprehensions, f-strings, try/except, and the modules re, json, math, collections, \
+itertools, functools, bisect, statistics, random, hashlib, copy, dataclasses, typing and datetime.
+- It lacks `yield`, `del`, `@property`, `@staticmethod`, `@classmethod`, exception classes of your own, `OrderedDict`, \
+`asdict`, heapq, operator, string, textwrap, difflib, enum, numpy and every other library.
+- It has no files, network or clock, and nothing is kept from one call to the next."""
+
+HostFunctions = Mapping[str, Callable[..., Any]]
+
+
+class CodeFailed(Exception):
+    """The code raised, passed a limit, or gave back something that is not data. Its author can act on the message."""
+
+
+def run_code(
+    code: str,
+    function: str,
+    arguments: Mapping[str, Any],
+    *,
+    host: HostFunctions,
+    caps: Mapping[str, int] | None = None,
+    prelude: str = "",
+) -> Any:
+    """Call a function that `code` defines. Only JSON-like data goes in and comes out.
+
+    Host functions run on the calling thread, each at most as often as `caps` says. The code can catch their `Refused`
+    as a RuntimeError; anything else that they raise ends the run and reaches the caller. `prelude` runs before
+    `code`, and leaves its line numbers alone.
+    """
+    from pydantic_monty import MontyError
+
+    checkout = _pool().checkout(
+        limits={"max_feed_duration_secs": SECONDS, "max_memory": MEGABYTES << 20, "max_suspensions": 2 * HOST_CALLS},
+        # Nothing answers for the clock, so that the same input always gives the same result.
+        os_policy={"random_start": {"seed": 0}, "sleep": "zero", "datetime": "call_host"},
+    )
+    try:
+        with checkout as session:
+            gate = _Gate(host, caps or {})
+            gate.feed(session, prelude)
+            gate.feed(session, code)
+            return _data(gate.feed(session, f"{function}(**_arguments)", _arguments=_sendable(arguments)))
+    except MontyError as error:
+        raise CodeFailed(_explain(error, code)) from error
+
+
+class _Gate:
+    """Answers the code's calls to the host. The counts live here, out of the code's reach."""
+
+    def __init__(self, host: HostFunctions, caps: Mapping[str, int]) -> None:
+        self._host, self._caps = dict(host), caps
+        self._calls: Counter[str] = Counter()
+
+    def feed(self, session: "MontySession", code: str, **inputs: Any) -> Any:
+        from pydantic_monty import FunctionSnapshot, MontyComplete
+
+        state = session.feed_start(
+            _sendable(code), inputs=inputs, external_lookup=self._host, print_callback=lambda stream, text: None
+        )
+        while not isinstance(state, MontyComplete):
+            if isinstance(state, FunctionSnapshot) and state.function_name in self._host:
+                state = state.resume(self._answer(state))
+            else:
+                state = state.resume_auto()
+        return state.output
+
+    def _answer(self, call: "FunctionSnapshot") -> "ExternalResult":
+        name = call.function_name
+        self._calls[name] += 1
+        if self._calls[name] > self._caps.get(name, HOST_CALLS):
+            raise CodeFailed(f"It called {name}() more often than its limit of {self._caps.get(name, HOST_CALLS)}.")
+        if self._calls.total() > HOST_CALLS:
+            raise CodeFailed(f"It called host functions more than {HOST_CALLS} times.")
+        positional, named = _data([call.args, call.kwargs])
+        try:
+            inspect.signature(self._host[name]).bind(*positional, **named)
+        except TypeError as error:
+            return {"exception": TypeError(f"{name}(): {error}")}
+        try:
+            return {"return_value": _sendable(self._host[name](*positional, **named))}
+        except Refused as refusal:
+            return {"exception": RuntimeError(_sendable(str(refusal)))}
+
+
+def _sendable(value: Any) -> Any:
+    # Lone surrogates, which users' logs do hold, cannot cross to the worker.
+    return json.loads(json.dumps(value, ensure_ascii=False, default=str).encode(errors="replace"))
+
+
+def _data(value: Any) -> Any:
+    parts, size = [], 0
+    try:
+        for part in json.JSONEncoder(allow_nan=False, ensure_ascii=False).iterencode(value):
+            parts.append(part)
+            size += len(part)
+            if size > OUTPUT_CHARACTERS:
+                raise CodeFailed(f"It handed over more than {OUTPUT_CHARACTERS} characters at once.")
+        return json.loads("".join(parts))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise CodeFailed(f"Only str, finite numbers, bool, None, list and dict can leave the code: {error}.") from error
+
+
+def _explain(error: "MontyError", code: str) -> str:
+    from pydantic_monty import MontyCrashedError, MontyRuntimeError, MontySyntaxError
+
+    # These two name no line or figure, because where a limit strikes differs from run to run.
+    if error.timed_out if isinstance(error, MontyCrashedError) else isinstance(error.exception(), TimeoutError):
+        return f"It ran for more than {SECONDS:g} s. Look for a loop that never ends."
+    if not isinstance(error, MontyRuntimeError | MontySyntaxError):
+        return f"The sandbox could not run it: {error}"
+    if isinstance(error.exception(), MemoryError):
+        return f"It needed more than {MEGABYTES} MB of memory."
+    lines = [line.strip() for line in code.splitlines()]
+    own = [frame for frame in error.traceback() if lines[frame.line - 1 :][:1] == [(frame.source_line or "").strip()]]
+    place = f" (line {own[-1].line}: {lines[own[-1].line - 1]})" if own else ""
+    return error.display("type-msg")[:1000] + place
+
+
+_starting = Lock()
+
+
+def _pool() -> "Monty":
+    with _starting:
+        return _started_pool()
+
+
+@cache
+def _started_pool() -> "Monty":
+    from pydantic_monty import Monty
+
+    # A worker is held while its code waits for a model, so there may be one for every thread. They start on demand.
+    # Counting CPU time, where the system can, keeps a busy machine from failing sound code.
+    pool = Monty(max_processes=512, request_timeout=60, execution_clock="cpu" if sys.platform == "linux" else "wall")
+    atexit.register(pool.__enter__().__exit__, None, None, None)
+    return pool
