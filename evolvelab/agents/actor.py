@@ -48,7 +48,8 @@ class Actor:
         )
 
     def decide(self, situation: Situation) -> Move:
-        return (continuing if self.model.small else calling).next_move(self.model, situation)
+        next_move = continuing.next_move if self.model.small else calling.next_move
+        return next_move(self.model, situation)
 
     def act(self, move: Move) -> None:
         self.record(

@@ -8,7 +8,6 @@ from evolvelab.core.tasks import Action, Tool
 from evolvelab.core.transcript import ACTION, ANSWER, DONE, write_action
 
 # Every repetition is bounded: a small model that starts to loop never stops by itself.
-_MOST_OPTIONAL = 6
 _MOST_ITEMS = 5
 _RULES = r"""
 string ::= "\"" ([^"\\\x00-\x1f] | "\\" ["\\n]){0,120} "\""
@@ -66,17 +65,19 @@ def _every_call(tool: Tool) -> list[Action]:
 
 
 def _call(tool: Tool) -> str:
-    """The required arguments in order, then optional ones in any order, since recalled calls have them in any."""
+    """The arguments in the tool's order, so that none can come twice. Any up to the first required one may lead."""
     written = {name: f"{literal(name + '=')} {_value(schema)}" for name, schema in tool.parameters.items()}
-    arguments = ' ", " '.join(text for name, text in written.items() if name in tool.required)
-    if optional := [text for name, text in written.items() if name not in tool.required]:
-        one, most = _either(optional), min(len(optional), _MOST_OPTIONAL)
-        arguments = f'{arguments} (", " {one}){{0,{most}}}' if arguments else _listed(one, most)
-    return f'{literal(tool.name + "(")} {arguments} ")"'
+    later = [f'(", " {text})' + ("" if name in tool.required else "?") for name, text in written.items()]
+    lists = []
+    for place, (name, text) in enumerate(written.items(), 1):
+        lists.append(" ".join([text, *later[place:]]))
+        if name in tool.required:
+            break
+    return f'{literal(tool.name + "(")} {_either(lists)}{"" if tool.required else "?"} ")"'
 
 
-def _listed(item: str, most: int) -> str:
-    return f'({item} (", " {item}){{0,{most - 1}}})?' if most > 1 else f"({item})?"
+def _listed(item: str) -> str:
+    return f'({item} (", " {item}){{0,{_MOST_ITEMS - 1}}})?'
 
 
 def _value(schema: Mapping[str, Any]) -> str:
@@ -88,9 +89,9 @@ def _value(schema: Mapping[str, Any]) -> str:
     if isinstance(kind, list):
         return _either(_value({**schema, "type": one}) for one in kind)
     if kind == "array":
-        return f'"[" {_listed(_value(schema.get("items") or {}), _MOST_ITEMS)} "]"'
+        return f'"[" {_listed(_value(schema.get("items") or {}))} "]"'
     if kind == "object":
         fields = [f"{literal(json.dumps(key) + ': ')} {_value(of)}" for key, of in schema.get("properties", {}).items()]
-        members = ' ", " '.join(fields) or _listed('string ": " scalar', _MOST_ITEMS)
+        members = ' ", " '.join(fields) or _listed('string ": " scalar')
         return f'"{{" {members} "}}"'
     return _SCALARS.get(str(kind), "scalar")

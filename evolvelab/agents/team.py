@@ -18,7 +18,7 @@ _DELEGATE = "delegate"
 _BRIEF = (
     "You lead a team and act only through its agents. Write a short plan, then delegate. Subtasks delegated in one "
     "reply run in parallel, so hold back any that must wait for another. An agent knows only the request and its "
-    "subtask: pass on the names and findings that it needs. Read the reports, and revise the plan when they call for it."
+    "subtask: pass on the names and findings that it needs. Read the reports, and revise the plan as needed."
     "\n\nThe agents and their tools:\n{roster}"
 )
 
@@ -71,7 +71,9 @@ class TeamAgent:
             if tool is None:
                 return Move()
             (agent,) = self._run(lead, [Delegation(app_of(tool), write_subtask(tool, task.query), tool.name)])
-            lead.record([step for turn in agent.actor.turns for step in turn.steps])
+            if not agent.actor.turns:  # the transcript is unchanged, so asking again would change nothing
+                return Move()
+            lead.record(agent.actor.turns[0].steps)
         return move
 
     def _run(self, lead: Actor, delegations: Sequence[Delegation]) -> list[TaskAgent]:

@@ -22,7 +22,8 @@ def test_a_recalled_procedure_of_the_same_family_solves_a_task_that_a_guess_does
     for learned, task in zip(tasks[:16], tasks[16:], strict=True):
         example = write_transcript(learned.query, workflows.environment(learned).grade("").correction, "")
         grades = [
-            play(agent, task, workflows.environment(task), FixedMemory(text), services()).grade for text in (example, "")
+            play(agent, task, workflows.environment(task), FixedMemory(text), services()).grade
+            for text in (example, "")
         ]
         assert [grade.passed for grade in grades] == [True, False], task.query
 
