@@ -15,7 +15,8 @@ def read_calls(value: Any, place: str) -> list[Step]:
     """Steps from a list of calls, or from that list as JSON text, which is how a spreadsheet holds it.
 
     A call has `tool` (or `name`), `args` (or `arguments`), and optionally `observation` and `failed`. OpenAI's
-    `{"function": {...}}` is read too. `{"raw": text}` is output that never became a call: a failed step with no action.
+    `{"function": {...}}` and OfficeBench's `{"app", "action", ...}` are read too. `{"raw": text}` is output that never
+    became a call: a failed step with no action.
     """
     if isinstance(value, str):
         value = _decoded(value, f"{place}: `calls`") if value.strip() else None
@@ -31,6 +32,9 @@ def _step(call: Any, place: str) -> Step:
         raise InputError(f"{place}: expected an object, as in {_EXAMPLE}.")
     if isinstance(call.get("function"), Mapping):
         call = {**call, **call["function"]}
+    if "app" in call and "action" in call and "tool" not in call:
+        beside = {name: value for name, value in call.items() if name not in ("app", "action")}
+        call = {"tool": f"{call['app']}.{call['action']}", "args": beside}
     tool = call.get("tool", call.get("name"))
     if tool is None and "raw" in call:
         return Step(thought=str(call["raw"]), failed=True)
