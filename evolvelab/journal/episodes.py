@@ -71,3 +71,56 @@ class Episode:
     @property
     def memory_usage(self) -> Usage:
         return sum((recall.usage for recall in self.recalls), Usage())
+
+
+Stage = Literal["learn", "retry", "test", "probe"]
+"""A `probe` is a rerun that checks a diagnosis."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """An episode's place in a trial, and its figures. A reused episode has an outcome in each trial."""
+
+    trial: str
+    stage: Stage
+    position: int
+    episode: str
+    task: str
+    clock: int
+    """How many trajectories the memory had taken in."""
+    passed: bool
+    score: float
+    tokens: int
+    usd: float | None
+    delay: float
+    seconds: float
+    steps: int
+    failed_steps: int
+    asked: bool
+    recalled: bool
+    fault: Fault
+    tags: tuple[str, ...]
+
+    @classmethod
+    def of(cls, episode: Episode, key: str, *, trial: str, stage: Stage, position: int, clock: int) -> "Outcome":
+        usage = episode.usage + episode.memory_usage
+        return cls(
+            trial=trial,
+            stage=stage,
+            position=position,
+            episode=key,
+            task=episode.task.id,
+            clock=clock,
+            passed=episode.passed,
+            score=episode.score,
+            tokens=usage.tokens,
+            usd=usage.usd,
+            delay=usage.delay,
+            seconds=episode.seconds,
+            steps=len(episode.steps),
+            failed_steps=sum(step.failed for step in episode.steps),
+            asked=bool(episode.recalls),
+            recalled=episode.recalled,
+            fault=episode.fault,
+            tags=episode.grade.tags,
+        )

@@ -1,0 +1,201 @@
+"""What a run writes down besides calls and episodes. Writing an entry again replaces the one with its key."""
+
+from typing import Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from evolvelab.core.usage import Usage
+
+Status = Literal["running", "finished", "stopped", "failed"]
+Designer = Literal["model", "rules", "random"]
+Slot = Literal["encode", "store", "retrieve", "manage"]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Entry(Part):
+    keyed_by: ClassVar[tuple[str, ...]] = ()
+    """The fields that tell entries of one kind apart. With none, a run has one such entry."""
+
+
+class Run(Entry):
+    """What was asked for, in words for the views and as `settings` for `resume`."""
+
+    command: Literal["evolve", "compare", "transfer", "ablate"]
+    created: str
+    benchmark: str
+    scoring: str
+    private: bool
+    """Task text may not be shared, so reports and exports leave it out by default."""
+    agent: str
+    model: str
+    """Empty when the user's agent brings its own."""
+    designer: str
+    recipe: str
+    seed: int
+    feedback: str
+    retries: int
+    generations: int
+    memory_calls: float | None
+    """The cap on a child's own model calls per task."""
+    learn_tasks: int
+    test_tasks: int
+    repeats: int
+    detectable_gain: float
+    max_usd: float | None
+    max_episodes: int | None
+    settings: dict[str, Any]
+
+
+class Inputs(Entry):
+    """Digests of what lies outside the run's folder, so that `resume` can name what has changed."""
+
+    tasks: dict[str, str]
+    others: dict[str, str]
+
+
+class Progress(Entry):
+    """Counted in episodes, reused ones too. Those that racing makes needless count as done."""
+
+    status: Status = "running"
+    phase: str = "Starting"
+    done: int = 0
+    total: int = 0
+    seconds: float = 0.0
+    """Time worked until `written`, over all resumptions."""
+    seconds_left: float | None = None
+    written: float = 0.0
+    reason: str = ""
+    """Why it stopped or failed."""
+
+
+class Notice(Entry):
+    keyed_by = ("text",)
+    text: str
+    warning: bool = False
+    """Warnings bear on how far the result can be trusted, and are part of it."""
+
+
+class Candidate(Entry):
+    """A memory design: a seed, a child, a control or an arm of a comparison."""
+
+    keyed_by = ("id",)
+    id: str
+    generation: int = 0
+    parents: tuple[str, ...] = ()
+    designed_by: Designer | Literal["seed", "control"] = "seed"
+    hypothesis: str = ""
+    edits: tuple[str, ...] = ()
+    """Each change from the first parent, in a line."""
+    changes: tuple[dict[str, Any], ...] = ()
+    """The same edits as data."""
+    fallback: str = ""
+    """Why the designer that was asked for did not design it."""
+    genotype: dict[str, Any] | None = None
+    slots: tuple[dict[str, str], ...] = ()
+    """For each bank, a label for each slot."""
+    code: str = ""
+    """`file.py:Class`, for a provider that has no genotype."""
+
+
+class Rejection(Entry):
+    """A design that never became a candidate."""
+
+    keyed_by = ("generation", "parent", "place", "attempt")
+    generation: int
+    parent: str
+    place: int
+    attempt: int
+    designed_by: Designer
+    reason: str
+
+
+class Finding(Part):
+    slot: Slot
+    text: str
+    episodes: tuple[int, ...] = ()
+    """Positions in the diagnosed trial's stream."""
+    cause: str = ""
+    """The kind of evidence that it rests on."""
+
+
+class Diagnosis(Entry):
+    keyed_by = ("generation", "candidate")
+    generation: int
+    """The generation whose children it informs."""
+    candidate: str
+    trial: str
+    summary: str
+    by: Literal["model", "evidence"] = "evidence"
+    findings: tuple[Finding, ...] = ()
+    """The defect profile, gravest first."""
+    causes: dict[str, tuple[int, ...]] = {}
+    """The positions of the failures, by what the evidence says of them."""
+    facts: tuple[str, ...] = ()
+    """What code measured, a sentence each."""
+    fallback: str = ""
+    """Why the designer model did not write it."""
+
+
+class Placing(Part):
+    """How a candidate did in one generation, per search task."""
+
+    id: str
+    trial: str
+    tasks: int
+    success: float
+    score: float
+    tokens: float
+    usd: float | None
+    delay: float
+    front: int | None = None
+    """0 is the Pareto front. None when it did not finish the stream."""
+    dropped: str = ""
+
+
+class Generation(Entry):
+    """Written after every batch. Generation 0 ranks the seeds."""
+
+    keyed_by = ("number",)
+    number: int
+    placings: tuple[Placing, ...] = ()
+    """Best first."""
+    survivors: tuple[str, ...] = ()
+    """Empty until the generation is over."""
+    tied: bool = False
+
+
+class TrialRecord(Entry):
+    keyed_by = ("id",)
+    id: str
+    candidate: str = ""
+    purpose: Literal["experience", "search", "test", "diagnosis"]
+    generation: int | None = None
+    repeat: int = 0
+    fold: int = 0
+    target: str = ""
+    """In a transfer, where it ran."""
+    learned: int = 0
+    """The tasks and logs taken in."""
+    learning: Usage = Usage()
+    records: int | None = None
+    finished: bool = False
+
+
+class Holding(Part):
+    id: str
+    bank: int
+    kind: str
+    text: str
+    uses: int = 0
+    wins: int = 0
+
+
+class Holdings(Entry):
+    """The most used records of a tested memory."""
+
+    keyed_by = ("trial",)
+    trial: str
+    records: tuple[Holding, ...]

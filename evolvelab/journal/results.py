@@ -1,0 +1,107 @@
+"""The result of a run, which is also the document that `--json` prints."""
+
+from typing import Literal
+
+from evolvelab.journal.entries import Candidate, Entry, Part, Status
+
+Verdict = Literal["helps", "hurts", "no_evidence"]
+Interval = tuple[float, float]
+
+
+class Versus(Part):
+    """One arm against another on the same tasks, with paired 95% intervals."""
+
+    gain: float
+    gain_interval: Interval
+    verdict: Verdict
+    score_gain: float
+    score_gain_interval: Interval
+    token_ratio: float | None = None
+    token_ratio_interval: Interval | None = None
+
+
+class Arm(Part):
+    """One memory on the test, per task. Gains are over `none`, and costs include the memory's own calls."""
+
+    name: str
+    tasks: int
+    success: float
+    success_interval: Interval
+    score: float
+    gain: float
+    gain_interval: Interval
+    verdict: Verdict
+    score_gain: float
+    score_gain_interval: Interval
+    tokens: float
+    usd: float | None
+    delay: float
+    """Modelled from calls and tokens."""
+    seconds: float
+    """Measured."""
+    steps: float
+    failed_steps: float
+    recalled: float
+    records: float | None
+    tags: dict[str, tuple[int, int]] = {}
+    """Passed and attempted tasks under each label that the benchmark reports apart."""
+
+
+class Away(Part):
+    """One row of a transfer's matrix."""
+
+    target: str
+    benchmark: str
+    model: str
+    agent: str
+    arms: tuple[Arm, ...]
+    champion_versus: dict[str, Versus]
+    verdict: Verdict
+    home_only: tuple[str, ...] = ()
+    """The arms that the champion beat at home and does not beat here."""
+
+
+class Ablation(Part):
+    arm: str
+    undone: str
+    worth: Versus | None = None
+    """The champion against this arm."""
+    skipped: str = ""
+
+
+class Spent(Part):
+    """What was really paid for. `usd` is None when a model has no known price."""
+
+    episodes: int = 0
+    episodes_reused: int = 0
+    calls: int = 0
+    tokens: int = 0
+    usd: float | None = 0.0
+    unusable_replies: int = 0
+
+
+class Result(Entry):
+    format: Literal[1] = 1
+    status: Status = "running"
+    run: str = ""
+    command: str = ""
+    benchmark: str = ""
+    scoring: str = ""
+    feedback: str = ""
+    champion: str | None = None
+    verdict: Verdict | None = None
+    """None until the test has been taken."""
+    summary: str = ""
+    """The verdict in a sentence."""
+    warnings: tuple[str, ...] = ()
+    arms: tuple[Arm, ...] = ()
+    champion_versus: dict[str, Versus] = {}
+    best_seed: str | None = None
+    front: tuple[str, ...] = ()
+    ended_because: str = ""
+    test_opened_before: bool = False
+    candidates: tuple[Candidate, ...] = ()
+    rejected_designs: int = 0
+    transfers: tuple[Away, ...] = ()
+    ablations: tuple[Ablation, ...] = ()
+    spent: Spent = Spent()

@@ -1,0 +1,66 @@
+"""Keeps a run's `Progress` entry current."""
+
+import time
+from threading import Lock
+
+from evolvelab.journal.entries import Progress, Status
+from evolvelab.journal.journal import Journal
+
+_SECONDS_BETWEEN_WRITES = 0.25
+
+
+class Tracker:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._lock = Lock()
+        before = journal.get(Progress) or Progress()
+        self._started, self._earlier_seconds, self._written = time.time(), before.seconds, 0.0
+        self._done = self._total = self._skipped = 0
+        self.phase("Starting")
+
+    def expect(self, episodes: int) -> None:
+        """Say how many episodes are still to come, at most."""
+        with self._lock:
+            self._total = self._done + episodes
+
+    def phase(self, name: str) -> None:
+        with self._lock:
+            self._phase = name
+            self._write()
+
+    def advance(self) -> None:
+        with self._lock:
+            self._done += 1
+            if time.time() - self._written > _SECONDS_BETWEEN_WRITES:
+                self._write()
+
+    def skip(self, episodes: int) -> None:
+        """Count as done what will not be played, without letting it speed up the estimate of the time left."""
+        with self._lock:
+            self._done += episodes
+            self._skipped += episodes
+
+    def end(self, status: Status, reason: str = "") -> None:
+        with self._lock:
+            if status == "finished":
+                self._phase, self._total = "Finished", self._done
+            self._write(status, reason)
+            self._written = float("inf")  # threads still in flight must not revive it
+
+    def _write(self, status: Status = "running", reason: str = "") -> None:
+        if self._written == float("inf"):
+            return
+        self._written = time.time()
+        seconds, played = self._written - self._started, self._done - self._skipped
+        total = max(self._total, self._done)
+        progress = Progress(
+            status=status,
+            phase=self._phase,
+            done=self._done,
+            total=total,
+            seconds=self._earlier_seconds + seconds,
+            seconds_left=(total - self._done) * seconds / played if played >= 8 and status == "running" else None,
+            written=self._written,
+            reason=reason,
+        )
+        self._journal.put(progress)
