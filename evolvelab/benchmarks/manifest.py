@@ -10,6 +10,7 @@ from pydantic import Field, field_validator
 
 from evolvelab.core.errors import InputError, unknown_name
 from evolvelab.core.files import Strict, find_yaml, read_yaml, validated
+from evolvelab.core.plugins import is_code_reference
 from evolvelab.core.tasks import Benchmark
 
 # Imported on demand, because several need extras.
@@ -22,6 +23,7 @@ KINDS = {
     "workbench": "workbench:WorkBenchManifest",
     "workflows": "workflows:WorkflowsManifest",
 }
+TASK_FILE_OPTIONS = ("query_column", "answer_column", "id_column", "family_column", "sheet", "scorer", "environment")
 
 
 class Source(Strict):
@@ -66,11 +68,26 @@ def read_manifest(reference: str, options: Mapping[str, Any] | None = None) -> M
     path = find_yaml("benchmark", reference, "benchmarks")
     if path.suffix.lower() in (".yaml", ".yml"):
         fields = {"name": path.stem, **read_yaml(path)}
-        if isinstance(fields.get("path"), str):
-            fields["path"] = str(path.parent / fields["path"])
     else:
-        fields = {"name": path.stem, "kind": "file", "path": str(path)}
-    return parse_manifest({**fields, **(options or {})}, path)
+        fields = {"name": path.stem, "path": path.name}
+    if "path" in fields:
+        fields.setdefault("kind", "file")
+    given = {name: value for name, value in (options or {}).items() if value is not None}
+    misplaced = [name for name in given if name in TASK_FILE_OPTIONS]
+    if misplaced and fields.get("kind") != "file" and fields.get("kind") in KINDS:
+        option = "--" + misplaced[0].replace("_", "-")
+        raise InputError(f"{option} is for task files, and {reference} has its own tasks and scoring. Leave it out.")
+    return parse_manifest({**_anchored(fields, path.parent), **_anchored(given, Path.cwd())}, path)
+
+
+def _anchored(fields: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """With absolute paths, so that a run can be resumed from any folder."""
+    anchored = dict(fields)
+    for name in ("path", "scorer", "environment"):
+        value = fields.get(name)
+        if isinstance(value, str) and (name == "path" or is_code_reference(value)):
+            anchored[name] = str(folder.resolve() / Path(value).expanduser())
+    return anchored
 
 
 def parse_manifest(fields: Mapping[str, Any], source: object) -> Manifest:

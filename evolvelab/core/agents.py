@@ -17,6 +17,7 @@ class Assignment:
     def __init__(self, task: Task, environment: Environment, opening: str = "") -> None:
         self.id = task.id
         self.query = task.query
+        self.data = environment.public_data
         self.opening = opening
         self.instructions = environment.instructions
         self.max_steps = environment.max_steps

@@ -1,6 +1,7 @@
 """The files that users edit: where the bundled ones are, and reading them with errors that say what to fix."""
 
-import codecs
+import re
+import unicodedata
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,16 +9,12 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from evolvelab.core.decoding import decode
 from evolvelab.core.errors import InputError, unknown_name
 
 M = TypeVar("M", bound=BaseModel)
 
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+_FENCE = re.compile(r"\A(\s*)```[\w-]*[ \t]*(\n.*\n)```\s*\Z", re.DOTALL)
 
 
 class Strict(BaseModel):
@@ -49,28 +46,56 @@ def find_yaml(kind: str, reference: str, folder: str) -> Path:
     raise unknown_name(kind, reference, bundled_names(folder))
 
 
-def read_text(path: Path) -> str:
-    """A text file in any encoding that editors and spreadsheets save."""
+def read_bytes(path: Path) -> bytes:
     try:
-        raw = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path and its permissions.") from error
-    marked = next((name for mark, name in _BYTE_ORDER_MARKS.items() if raw.startswith(mark)), None)
-    for encoding in [marked] if marked else ["utf-8-sig", "cp1252"]:
-        try:
-            return raw.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise InputError(f"{path}: its encoding is not recognised. Save it as UTF-8.")
+
+
+def read_text(path: Path) -> str:
+    """A text file in any encoding that editors and spreadsheets save, with `\\n` for every kind of line end."""
+    return decode(read_bytes(path), path).text
+
+
+def unfenced(text: str) -> str:
+    """Without the code fence of a file that was copied from a chat. Lines keep their numbers."""
+    return _FENCE.sub(r"\1\2", text)
+
+
+def tidy(text: str) -> str:
+    """Without the differences that nobody can see: separate accents and no-break spaces."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, and leaves `no`, `007`, `1:30` and dates as typed for the field's type to decide."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        lines: dict[str, int] = {}
+        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
+            if key.value in lines:
+                problem = f"{key.value!r} is already set on line {lines[key.value]}; keep one of the two"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            lines[key.value] = key.start_mark.line + 1
+        return node
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        if kind is yaml.ScalarNode and re.fullmatch(r"(?i)yes|no|on|off|=|[-+]?0\d+|[-+]?\d+[:-]\d.*", value):
+            return self.DEFAULT_SCALAR_TAG
+        return super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        data = yaml.safe_load(read_text(path))
+        data = yaml.load(tidy(unfenced(read_text(path))), _Loader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f", line {mark.line + 1}" if mark else ""
-        raise InputError(f"{path}{place}: not valid YAML: {getattr(error, 'problem', error)}.") from error
+        problem = str(getattr(error, "problem", error))
+        fix = " Use spaces in place of tabs." if "'\\t'" in problem else ""
+        raise InputError(f"{path}{place}: not valid YAML: {problem}.{fix}") from error
     if not isinstance(data, dict):
         raise InputError(f"{path}: expected lines of the form `field: value`.")
     return data
@@ -88,5 +113,7 @@ def validated(model: type[M], data: Any, source: object) -> M:
             if problem["type"] == "extra_forbidden":
                 nearest = get_close_matches(str(problem["loc"][-1]), model.model_fields, n=1)
                 message = f"unknown field; did you mean {nearest[0]!r}?" if nearest else "unknown field; remove it"
+            elif problem["type"] == "string_type" and isinstance(problem["input"], int | float):
+                message += "; put it in quotes"
             problems.append(f"{source}: {place}: {message}" if place else f"{source}: {message}")
         raise InputError("\n".join(problems)) from error

@@ -3,13 +3,17 @@
 import sys
 import traceback
 from importlib import import_module
+from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
-from types import ModuleType
+from threading import RLock
+from types import CodeType, ModuleType
 from typing import Any
 
 from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError, unknown_name
+
+_IMPORTING = RLock()
 
 
 def is_code_reference(reference: str) -> bool:
@@ -33,25 +37,46 @@ def load_object(reference: str) -> Any:
     return getattr(module, name)
 
 
+def import_roots(path: Path) -> list[Path]:
+    """Where a user's file finds its imports: beside it, above its package if it is in one, and the working folder."""
+    return list(dict.fromkeys([path.parent, _above_package(path), Path.cwd()]))
+
+
+def _above_package(path: Path) -> Path:
+    return next((folder for folder in path.parents if not (folder / "__init__.py").is_file()), path.parent)
+
+
+class _FreshLoader(SourceFileLoader):
+    """Cached bytecode would hide an edit made within the same second."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+
 def load_file(path: Path) -> ModuleType:
     """Import a user's file once. It can import its neighbours and the working folder's packages, as a script could."""
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check the path.")
-    name = f"_evolvelab_user_{path.stem}_{digest(str(path), path.read_bytes().hex())[:8]}"
-    if name in sys.modules:
-        return sys.modules[name]
-    sys.path[:0] = [folder for folder in dict.fromkeys([str(path.parent), str(Path.cwd())]) if folder not in sys.path]
-    spec = spec_from_file_location(name, path)
-    assert spec and spec.loader
-    module = sys.modules[name] = module_from_spec(spec)
-    try:
-        spec.loader.exec_module(module)
-    except Exception as error:
-        del sys.modules[name]
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-        place = f", line {lines[-1]}" if lines else ""
-        raise InputError(f"{path}{place}: importing it raised {type(error).__name__}: {error}") from error
-    return module
+    package = path.parent.relative_to(_above_package(path)).parts
+    stem = f"_evolvelab_user_{digest(str(path), path.read_bytes().hex())[:12]}"
+    name = ".".join([*package, stem])
+    with _IMPORTING:
+        if name in sys.modules:
+            return sys.modules[name]
+        sys.path[:0] = [str(folder) for folder in import_roots(path) if str(folder) not in sys.path]
+        loader = _FreshLoader(name, str(path))
+        spec = spec_from_file_location(name, path, loader=loader, submodule_search_locations=None)
+        assert spec
+        module = sys.modules[name] = module_from_spec(spec)
+        try:
+            loader.exec_module(module)
+        except (Exception, SystemExit) as error:
+            del sys.modules[name]
+            lines = [at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == str(path)]
+            place = f", line {lines[-1]}" if lines else ""
+            fix = ' Put its script part under `if __name__ == "__main__":`.' if isinstance(error, SystemExit) else ""
+            raise InputError(f"{path}{place}: importing it raised {type(error).__name__}: {error}{fix}") from error
+        return module
 
 
 def require(extra: str, *modules: str) -> None:

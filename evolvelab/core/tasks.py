@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal
 
 from evolvelab.core.errors import Refused
@@ -89,6 +90,8 @@ class Environment(ABC):
     max_steps: int = 20
     done: bool = False
     """Set by an environment that ends the episode itself."""
+    public_data: Mapping[str, Any] = MappingProxyType({})
+    """The part of the task's data that a user's agent may read."""
 
     def start(self, services: "Services") -> str:
         """Set the world up, and give the first observation if there is one."""

@@ -1,0 +1,126 @@
+"""Scorers: whether an agent's answer to a task from a file is right."""
+
+import inspect
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any, Protocol
+
+from evolvelab.benchmarks.matching import contains, exact, match, numeric
+from evolvelab.core.awaiting import awaited
+from evolvelab.core.errors import InputError, PromptTooLong, unknown_name
+from evolvelab.core.models import LanguageModel, Prompt, chat
+from evolvelab.core.plugins import is_code_reference
+from evolvelab.core.tasks import Grade, Task
+from evolvelab.core.templates import render_prompt
+from evolvelab.core.user_code import UserCode
+
+
+class Scorer(Protocol):
+    @property
+    def description(self) -> str: ...
+
+    @property
+    def identity(self) -> str: ...
+
+    def grade(self, answer: str, task: Task, judge: LanguageModel) -> Grade: ...
+
+
+@dataclass(frozen=True)
+class Rule:
+    identity: str
+    description: str
+    is_right: Callable[[str, str], bool]
+
+    def grade(self, answer: str, task: Task, judge: LanguageModel) -> Grade:
+        return Grade(self.is_right(answer, task.answer))
+
+
+class Judge:
+    identity = "judge"
+    description = "a judge model"
+
+    def grade(self, answer: str, task: Task, judge: LanguageModel) -> Grade:
+        if not answer.strip() or exact(answer, task.answer):
+            return Grade(bool(answer.strip()))
+        question = chat(render_prompt("score_answer", query=task.query, expected=task.answer, answer=answer))
+        grammar = 'root ::= "correct" | "incorrect"' if judge.small else ""
+        for sample in range(2):
+            try:
+                reply = judge.complete(Prompt(question, grammar=grammar, sample=sample))
+            except PromptTooLong:
+                break
+            if reply.usable and (verdict := _verdict(reply.text)) is not None:
+                return Grade(verdict)
+        return Grade(False, judge_failed=True)
+
+
+def _verdict(reply: str) -> bool | None:
+    """The one word that was asked for: alone on the last line, after a label, or as the first sentence."""
+    text = reply.strip().lower()
+    found = re.search(r"(?:^|[\n:.])\W*(correct|incorrect)\W*$", text) or re.match(
+        r"\W*(correct|incorrect)\**[.,\n]", text
+    )
+    return found[1] == "correct" if found else None
+
+
+class UserScorer:
+    """`score(answer, expected)`. A parameter named `task` gets the whole task."""
+
+    def __init__(self, code: str | Callable[..., Any]) -> None:
+        self._code = UserCode(code)
+        self.identity, self.description = self._code.identity, self._code.name
+        parameters = inspect.signature(self._code.target).parameters.values()
+        names = [each.name for each in parameters if each.default is each.empty or each.name in ("expected", "task")]
+        roles = ["expected" if name in _EXPECTED else name if name == "task" else "" for name in names]
+        free = [role for role in ("answer", "expected", "task") if role not in roles]
+        self._roles = [role or (free.pop(0) if free else "") for role in roles]
+        if "answer" not in self._roles or "" in self._roles or not self._code.accepts(len(names)):
+            raise InputError(
+                f"{self._code.place}: a scorer takes (answer, expected), (answer, task) or (answer, expected, task)."
+            )
+        self.needs_answers = "expected" in self._roles and "task" not in self._roles
+
+    def grade(self, answer: str, task: Task, judge: LanguageModel) -> Grade:
+        values = {"answer": answer, "expected": task.answer, "task": task}
+        with self._code.blamed(f"on task {task.id}, the scorer"):
+            result = awaited(self._code.target(*(values[role] for role in self._roles)))
+        return read_grade(result, f"{self._code.place}: on task {task.id}, the scorer")
+
+
+_EXPECTED = ("expected", "target", "reference", "gold", "truth", "ground_truth", "label", "expected_answer")
+
+
+def read_grade(result: Any, who: str) -> Grade:
+    """What the user's code returned, as a grade."""
+    if isinstance(result, Grade):
+        score = None if result.score is None else _score(result.score, who)
+        return replace(result, passed=bool(result.passed), score=score)
+    score = _score(result, who)
+    return Grade(score >= 1, score)
+
+
+def _score(value: Any, who: str) -> float:
+    if type(value).__module__ == "numpy" and value.ndim == 0:
+        value = value.item()
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise InputError(f"{who} returned {value!r}. Return True, False, a number from 0 to 1, or a Grade.")
+    return float(value)
+
+
+SCORERS: dict[str, Scorer] = {
+    "match": Rule("match", "normalised match", match),
+    "exact": Rule("exact", "exact match", exact),
+    "contains": Rule("contains", "contains the answer", contains),
+    "numeric": Rule("numeric", "numeric match", numeric),
+    "judge": Judge(),
+}
+
+
+def load_scorer(scorer: str | Callable[..., Any]) -> Scorer:
+    if not isinstance(scorer, str) or is_code_reference(scorer):
+        return UserScorer(scorer)
+    if scorer.lower() not in SCORERS:
+        raise InputError(f"{unknown_name('scorer', scorer, SCORERS)} Or name your own, as in my_scorer.py:score.")
+    return SCORERS[scorer.lower()]

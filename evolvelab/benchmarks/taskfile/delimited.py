@@ -1,0 +1,80 @@
+"""CSV and TSV, with whatever separator they were saved with."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from evolvelab.benchmarks.taskfile.columns import Columns
+from evolvelab.benchmarks.taskfile.grid import HEADER_WITHIN, filled, find_header, to_table
+from evolvelab.benchmarks.taskfile.table import MAX_BYTES, MAX_ROWS, Row, Table, check_rows
+from evolvelab.core.errors import InputError
+
+
+def read_delimited(text: str, columns: Columns, source: str, *, usual: str) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+    lines = [f"{line}\n" for line in text.split("\n")]
+    if declared := re.fullmatch(r'"?sep=(.)"?\n', lines[0], re.IGNORECASE):
+        separator, lines[0] = declared[1], "\n"
+    else:
+        separator = max([usual, *",;\t|"], key=lambda each: _fit(lines, each, columns))
+    grid = list(islice(_rows(lines, separator, source), MAX_ROWS + HEADER_WITHIN + 1))
+    table = to_table(grid, columns, source)
+    check_rows(max(len(table.rows), len(grid) - HEADER_WITHIN), source)
+    _check_widths(grid[find_header(grid, columns)[0] :], table, separator)
+    return table
+
+
+def _fit(lines: Sequence[str], separator: str, columns: Columns) -> tuple[int, int]:
+    head: list[Row] = []
+    try:
+        for row in islice(_rows(lines, separator, ""), HEADER_WITHIN):
+            head.append(row)
+    except InputError:  # the wrong separator, or a fault that the real reading reports
+        head.append(Row("", []))
+    position, roles = find_header(head, columns)
+    return roles, len(filled(head[position])) if roles else len(filled(head[0])) if head else 0
+
+
+def _rows(lines: Sequence[str], separator: str, source: str) -> Iterator[Row]:
+    done = 0
+    while done < len(lines):
+        rest = (lines[at] for at in range(done, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            row = Row(f"line {done + 1}", next(reader))
+            done += reader.line_num
+        except csv.Error:
+            row = Row(f"line {done + 1}", _typed_by_hand(lines[done], separator, f"{source}, line {done + 1}"))
+            done += 1
+        if filled(row):
+            yield row
+
+
+def _typed_by_hand(line: str, separator: str, place: str) -> list[str]:
+    """A line whose quotes break the rules, but plainly: a space after one, or a value such as `"Hi" in French?`."""
+    closed_up = re.sub(rf'" +(?={re.escape(separator)}|$)', '"', line)
+    try:
+        return next(csv.reader([closed_up], delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        cells = [cell.strip() for cell in line.split(separator)]
+        if any(cell.count('"') % 2 or (cell.startswith('"') and cell.endswith('"')) for cell in cells):
+            raise InputError(
+                f'{place}: a quote is not closed, or stands inside a quoted value. Close it, or write it twice ("").'
+            ) from error
+        return cells
+
+
+def _check_widths(grid: Sequence[Row], table: Table, separator: str) -> None:
+    """A separator inside an unquoted value moves every value after it into the wrong column."""
+    header, *rows = grid
+    width = len(header.values)
+    named = max(at for at, name in enumerate(header.values, 1) if name.strip())
+    ends_blank = any(len(row.values) == width and not row.values[-1].strip() for row in rows)
+    for row in rows:
+        if len(row.values) > width and (ends_blank or "".join(row.values[named:]).strip()):
+            raise table.error(
+                row,
+                f"it has {len(row.values)} values, and the header has {width}. "
+                f"Put double quotes around a value that holds {separator!r}.",
+            )

@@ -1,0 +1,61 @@
+"""From a file to its rows, by the reader that its format needs."""
+
+from pathlib import Path
+
+from evolvelab.benchmarks.taskfile.columns import Columns
+from evolvelab.benchmarks.taskfile.delimited import read_delimited
+from evolvelab.benchmarks.taskfile.frames import read_parquet
+from evolvelab.benchmarks.taskfile.records import read_records
+from evolvelab.benchmarks.taskfile.table import MAX_BYTES, Table
+from evolvelab.core.decoding import Decoded, decode
+from evolvelab.core.errors import InputError
+from evolvelab.core.files import read_bytes, unfenced
+
+JSON = (".jsonl", ".ndjson", ".json")
+_DELIMITED = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".txt": "\t"}
+_WORKBOOKS = (".xlsx", ".xlsm")
+_PARQUET = (".parquet", ".pq")
+
+
+def read_table(path: Path, columns: Columns, sheet: str | None = None) -> Table:
+    suffix = path.suffix.lower()
+    if suffix not in (*JSON, *_DELIMITED, *_WORKBOOKS, *_PARQUET):
+        raise InputError(f"{path}: this kind of file cannot be read. Use .csv, .tsv, .jsonl, .json, .xlsx or .parquet.")
+    if sheet and suffix not in _WORKBOOKS:
+        raise InputError(f"{path}: only a workbook has sheets. Leave --sheet out.")
+    check_size(path)
+    if suffix in _WORKBOOKS:
+        from evolvelab.benchmarks.taskfile.workbook import read_workbook
+
+        return read_workbook(path, columns, sheet)
+    if suffix in _PARQUET:
+        return read_parquet(path)
+    text, guess = read_source(path)
+    if suffix in JSON:
+        table = Table(str(path), read_records(text, str(path)))
+    else:
+        table = read_delimited(text, columns, str(path), usual=_DELIMITED[suffix])
+    if guess:
+        sample = next((word for word in text.split() if not word.isascii()), "")[:30]
+        table.notices.append(
+            f"The file is not UTF-8, and was read as {guess}. If {sample!r} is wrong, save it as UTF-8."
+        )
+    return table
+
+
+def check_size(path: Path) -> None:
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file. Check the path.")
+    size = path.stat().st_size
+    if not size:
+        raise InputError(f"{path}: it is empty. Save or export it again.")
+    if size > MAX_BYTES:
+        raise InputError(f"{path}: it has {size / 1e6:.1f} MB, and the limit is {MAX_BYTES // 10**6} MB. Use a sample.")
+
+
+def read_source(path: Path) -> Decoded:
+    raw = read_bytes(path)
+    if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
+        raise InputError(f"{path}: it is a workbook or an archive, not text. Give it its own extension, or unpack it.")
+    text, guess = decode(raw, path)
+    return Decoded(unfenced(text), guess)

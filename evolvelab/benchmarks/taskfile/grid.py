@@ -1,0 +1,54 @@
+"""From rows of cells, as CSV files and sheets have them, to rows of named values."""
+
+from collections.abc import Sequence
+
+from evolvelab.benchmarks.taskfile.columns import Columns
+from evolvelab.benchmarks.taskfile.table import Row, Table
+from evolvelab.core.errors import InputError
+
+HEADER_WITHIN = 50
+"""Rows from the top, blank ones aside."""
+
+
+def filled(row: Row) -> list[str]:
+    return [cell.strip() for cell in row.values if cell.strip()]
+
+
+def find_header(grid: Sequence[Row], columns: Columns) -> tuple[int, int]:
+    """The header's position, and how many roles it names. Without a row that names any, the first of the widest."""
+    rows = [filled(row) for row in grid[:HEADER_WITHIN]]
+    widths = [len(cells) for cells in rows]
+    best = (widths.index(max(widths)) if rows else 0, 0)
+    for position, cells in enumerate(rows):
+        roles = columns.recognised(cells)
+        # One familiar word below a row that is just as wide is a value, and one above wider rows is a title.
+        if roles > best[1] and (roles > 1 or position == best[0]):
+            best = (position, roles)
+    if not best[1] and rows and len(rows[0]) > 1 and columns.recognised(rows[0]):
+        return 0, 1
+    return best
+
+
+def to_table(grid: Sequence[Row], columns: Columns, source: str) -> Table:
+    """`grid` has no blank row."""
+    if not grid:
+        raise InputError(f"{source}: it is empty. It needs a header, then a task on each row.")
+    position, _ = find_header(grid, columns)
+    header = grid[position]
+    names = [cell.strip() for cell in header.values]
+    table = Table(source, [])
+    if position:
+        table.notices.append(f"The header is on {header.place}; what is above it was skipped.")
+    for name in names:
+        if name and names.count(name) > 1 and columns.recognised([name]):
+            raise table.error(header, f"two columns are named {name!r}. Rename or remove one.")
+    keys = [
+        f"{name}.{names[:at].count(name)}" if name and name in names[:at] else name for at, name in enumerate(names)
+    ]
+    columns.found_in([key for key in keys if key], source)
+    again = [name.casefold() for name in filled(header)]
+    for row in grid[position + 1 :]:
+        cells = [*row.values, *[""] * len(keys)]
+        if [cell.casefold() for cell in filled(row)] != again:  # joined files repeat their header
+            table.rows.append(Row(row.place, {key: cell for key, cell in zip(keys, cells, strict=False) if key}))
+    return table

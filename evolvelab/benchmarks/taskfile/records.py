@@ -1,0 +1,76 @@
+"""JSON and JSONL. Either may be saved under the other's extension."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from evolvelab.benchmarks.taskfile.columns import listed
+from evolvelab.benchmarks.taskfile.table import Row, Written, check_rows
+from evolvelab.core.errors import InputError
+
+_BETWEEN_VALUES = re.compile(r"(?:[\s,]+|//.*|#.*)*")
+
+
+def read_values(text: str, source: str) -> list[Row]:
+    """Each top-level value, or each item if the file is one array."""
+    rows = list(_values(text, source))
+    if len(rows) == 1 and isinstance(rows[0].values, list):
+        return items(rows[0].values, source)
+    return rows
+
+
+def read_records(text: str, source: str) -> list[Row]:
+    rows = read_values(text, source)
+    if len(rows) != 1 or not isinstance(document := rows[0].values, dict):
+        return rows
+    if document and all(isinstance(value, dict) for value in document.values()):
+        return _from_mapping(document, source)
+    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):  # pandas' `split`
+        return items([dict(zip(document["columns"], row, strict=False)) for row in document["data"]], source)
+    lists = [key for key, value in document.items() if isinstance(value, list) and value and isinstance(value[0], dict)]
+    if len(lists) > 1:
+        raise InputError(f"{source}: it holds several lists ({listed(lists)}). Save the tasks as one list.")
+    return items(document[lists[0]], source) if lists else rows
+
+
+def items(values: list[Any], source: str) -> list[Row]:
+    check_rows(len(values), source)
+    return [Row(f"item {number}", value) for number, value in enumerate(values, 1)]
+
+
+def _from_mapping(document: dict[str, Any], source: str) -> list[Row]:
+    """Tasks by id, or pandas' default of columns by row number."""
+    labels = list(next(iter(document.values())))
+    if all(label.isdigit() for label in labels):
+        return items([{name: column.get(label) for name, column in document.items()} for label in labels], source)
+    return items([{"id": key, **record} for key, record in document.items()], source)
+
+
+def _values(text: str, source: str) -> Iterator[Row]:
+    decoder = json.JSONDecoder(parse_float=Written, object_pairs_hook=_without_repeats, strict=False)
+    line, counted, end, count = 1, 0, 0, 0
+    while (gap := _BETWEEN_VALUES.match(text, end)) and (start := gap.end()) < len(text):
+        line, counted, count = line + text.count("\n", counted, start), start, count + 1
+        check_rows(count, source)
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            begun = f" in the value that starts on line {line}" if error.lineno != line else ""
+            comma = text[: error.pos].rstrip().endswith(",") and text[error.pos : error.pos + 1] in ("]", "}")
+            problem = "remove the comma before the closing bracket" if comma else error.msg.removesuffix(" at")
+            raise InputError(
+                f"{source}, line {error.lineno}, column {error.colno}: not valid JSON{begun}: {problem}."
+            ) from error
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{source}, line {line}: {error}.") from error
+        yield Row(f"line {line}", value)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in record:
+            raise ValueError(f"the key {key!r} appears twice in one object. Keep one")
+        record[key] = value
+    return record

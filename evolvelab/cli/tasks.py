@@ -1,0 +1,76 @@
+"""`evolvelab tasks`: what was understood of a benchmark or a task file."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from evolvelab.cli import options, task_options
+
+if TYPE_CHECKING:
+    from evolvelab.core.tasks import Benchmark
+
+SHOWN = 10
+
+
+def tasks(
+    benchmark: options.Benchmark,
+    query_column: task_options.QueryColumn = None,
+    answer_column: task_options.AnswerColumn = None,
+    id_column: task_options.IdColumn = None,
+    family_column: task_options.FamilyColumn = None,
+    sheet: task_options.Sheet = None,
+    scorer: task_options.Scorer = None,
+    environment: task_options.Environment = None,
+    data: options.Data = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show the tasks of a benchmark or a file, as they were understood."""
+    from evolvelab.benchmarks.manifest import TASK_FILE_OPTIONS, read_manifest
+    from evolvelab.cli.output import console, print_json
+    from evolvelab.cli.user_output import prints_to_stderr
+    from evolvelab.views.text import plain
+
+    given = (query_column, answer_column, id_column, family_column, sheet, scorer, environment)
+    with prints_to_stderr():
+        opened = read_manifest(benchmark, dict(zip(TASK_FILE_OPTIONS, given, strict=True))).open(data)
+    if as_json:
+        print_json(
+            [
+                {"id": task.id, "query": task.query, "answer": task.answer, "family": task.family}
+                for task in opened.tasks()
+            ]
+        )
+    else:
+        _show(opened)
+    for notice in opened.notices:
+        console(stderr=True).print(plain(notice, "yellow"), soft_wrap=True)
+
+
+def _show(benchmark: "Benchmark") -> None:
+    from rich.table import Table
+
+    from evolvelab.benchmarks.taskfile.benchmark import FileBenchmark
+    from evolvelab.cli.output import console
+    from evolvelab.core.transcript import clip
+    from evolvelab.views.text import plain
+
+    found = benchmark.tasks()
+    lines = [f"{benchmark.name}: {len(found):,} task{'s' * (len(found) != 1)}. Scoring: {benchmark.scoring}."]
+    if isinstance(benchmark, FileBenchmark):
+        used = (f"{role} from {name!r}" for role, name in benchmark.columns._asdict().items() if name)
+        lines.append(f"Columns: {', '.join(used)}.")
+        if others := benchmark.environment(found[0]).public_data:
+            lines.append(f"Your agent also gets task.data: {', '.join(map(repr, others))}.")
+    if families := Counter(task.family for task in found if task.family):
+        counts = [f"{clip(family, 40)} ({count})" for family, count in families.most_common(SHOWN)]
+        more = f", and {len(families) - SHOWN} more" if len(families) > SHOWN else ""
+        lines.append(f"Families: {', '.join(counts)}{more}.")
+    fields = [name for name in ("id", "query", "answer", "family") if any(getattr(task, name) for task in found)]
+    table = Table(box=None, pad_edge=False)
+    for name in fields:
+        table.add_column(name, overflow="fold")
+    for task in found[:SHOWN]:
+        table.add_row(*(plain(clip(getattr(task, name), 200)) for name in fields))
+    screen = console()
+    screen.print(plain("\n".join(lines)), "", table, sep="\n")
+    if len(found) > SHOWN:
+        screen.print(f"… and {len(found) - SHOWN:,} more. --json lists them all.")

@@ -1,0 +1,91 @@
+"""The source of the user's code: what its identity is made from, and what a worker needs to run it."""
+
+import ast
+import inspect
+import sysconfig
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+from evolvelab.core.plugins import import_roots
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+
+
+def is_users(filename: str) -> bool:
+    """Whether code from this file is the user's own: not ours, not Python's and not an installed library's."""
+    path = Path(filename)
+    installed = {"site-packages", "dist-packages"} & set(path.parts) or filename.startswith("<frozen")
+    return not (installed or path.is_relative_to(_PACKAGE) or path.is_relative_to(sysconfig.get_path("stdlib")))
+
+
+def project_sources(path: Path) -> dict[Path, bytes]:
+    """A file, then the files of the user's project that it imports, directly or not."""
+    roots = import_roots(path)
+    sources: dict[Path, bytes] = {}
+    waiting = [path]
+    while waiting:
+        file = waiting.pop(0)
+        if file not in sources:
+            sources[file] = file.read_bytes()
+            waiting += [at for at in _imported(file, sources[file], roots) if at.is_file() and is_users(str(at))]
+    return sources
+
+
+def _imported(file: Path, source: bytes, roots: list[Path]) -> Iterator[Path]:
+    yield file.with_name("__init__.py")
+    try:
+        nodes = list(ast.walk(ast.parse(source)))
+    except SyntaxError:  # reported if the file is ever imported
+        return
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            folders, names = roots, [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            folders = list(file.parents[node.level - 1 : node.level]) if node.level else roots
+            names = [f"{node.module or ''}.{alias.name}".lstrip(".") for alias in node.names]
+        else:
+            continue
+        for folder, name in ((folder, name) for folder in folders for name in names):
+            for part in name.split("."):
+                folder /= part
+                yield from (folder.with_name(f"{part}.py"), folder / "__init__.py")
+
+
+def fingerprint(value: Any, seen: set[int]) -> Any:
+    """What decides a live object's behaviour: its code, and the constants and functions of the user's that it uses."""
+    if isinstance(value, str | int | float | None):
+        return repr(value)
+    if id(value) in seen:
+        return None
+    seen.add(id(value))
+    return [fingerprint(part, seen) for part in _parts(value)]
+
+
+def _parts(value: Any) -> list[Any]:
+    if isinstance(value, CodeType):
+        return [value.co_code.hex(), *value.co_names, *value.co_consts]
+    if isinstance(value, partial):
+        return [value.func, *value.args, *value.keywords, *value.keywords.values()]
+    if inspect.ismethod(value):
+        return [value.__func__, value.__self__]
+    if inspect.isfunction(value):
+        return _function_parts(value)
+    if isinstance(value, type):
+        return [value.__qualname__, *(part for part in vars(value).values() if inspect.isfunction(part))]
+    if isinstance(value, tuple):
+        return list(value)
+    # Lists and dicts are left out: they are usually state, which differs from one moment to the next.
+    settings = {} if inspect.ismodule(value) else getattr(value, "__dict__", {})
+    return [type(value), *(part for part in settings.values() if isinstance(part, str) or inspect.isfunction(part))]
+
+
+def _function_parts(function: Any) -> list[Any]:
+    code = function.__code__
+    held = inspect.getclosurevars(function).nonlocals.values()
+    if not is_users(code.co_filename):
+        return [function.__qualname__, *held]
+    named = (function.__globals__.get(name) for name in code.co_names)
+    return [code, *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values(), *held, *named]
