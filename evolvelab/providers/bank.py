@@ -1,0 +1,192 @@
+"""One bank's records: reading them, and writing them inside a transaction."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from evolvelab.core.digest import digest
+from evolvelab.providers.database import Database
+from evolvelab.providers.records import Amend, Hit, Link, Part, Record, Retirement, storable
+from evolvelab.providers.vectors import Embeddings, Vectors
+from evolvelab.providers.words import words
+
+Priority = Literal["newest", "used", "quality", "votes"]
+
+_PRIORITIES: Mapping[Priority, str] = {
+    "newest": "id",
+    "used": "max(json_extract(data, '$.last_used'), json_extract(data, '$.created'))",
+    "quality": "(json_extract(data, '$.wins') + 1.0) / (json_extract(data, '$.uses') + 2)",
+    "votes": "json_extract(data, '$.votes')",
+}
+MAX_TASKS = 50
+MAX_PARTS = 12
+
+
+@dataclass(frozen=True)
+class BankReader:
+    """The live records of a bank. One that is `serving` leaves out unverified skills and other agents' records."""
+
+    database: Database
+    embed: Embeddings
+    number: int
+    serving: bool = False
+    role: str = ""
+
+    def _where(self) -> tuple[str, tuple[object, ...]]:
+        clause = "bank = ? AND retired IS NULL" + " AND NOT hidden" * self.serving
+        if self.role:
+            return f"{clause} AND role IN ('', ?)", (self.number, storable(self.role))
+        return clause, (self.number,)
+
+    def _select(self, rest: str, *values: object) -> list[Record]:
+        clause, own = self._where()
+        rows = self.database.rows(f"SELECT id, data FROM records WHERE {clause} {rest}", *own, *values)
+        return [Record.from_row(*row) for row in rows]
+
+    @property
+    def clock(self) -> int:
+        return int(self.database.meta("clock"))
+
+    def count(self) -> int:
+        clause, values = self._where()
+        return int(self.database.value(f"SELECT count(*) FROM records WHERE {clause}", *values))
+
+    def records(self, *, kind: str = "") -> list[Record]:
+        """All of them, or all of one kind, oldest first."""
+        return self._select("AND kind = ? ORDER BY +id", kind) if kind else self._select("ORDER BY id")
+
+    def best(self, by: Priority, limit: int) -> list[Record]:
+        return self._select(f"ORDER BY {_PRIORITIES[by]} DESC, id DESC LIMIT ?", limit)
+
+    def worst(self, by: Priority, limit: int) -> list[Record]:
+        return self._select(f"ORDER BY {_PRIORITIES[by]}, id LIMIT ?", max(0, limit))
+
+    def get(self, ids: Iterable[int]) -> list[Record]:
+        """Those of these that are live, in the order given."""
+        wanted = list(dict.fromkeys(ids))
+        found = {r.id: r for r in self._select("AND id IN (SELECT value FROM json_each(?))", json.dumps(wanted))}
+        return [found[id_] for id_ in wanted if id_ in found]
+
+    def repeats(self, record: Record) -> list[Record]:
+        """The records of the same name, kind and role."""
+        same = (record.kind, digest(storable(record.name)), storable(record.role))
+        return self._select("AND kind = ? AND name = ? AND role = ? ORDER BY +id", *same)
+
+    def nearest(self, query: str | Vectors, k: int) -> list[Hit]:
+        """By the cosine of the keys' embeddings, best first."""
+        if not self.best("newest", 1):  # spare an empty bank the embedding
+            return []
+        vector = self.embed([query])[0] if isinstance(query, str) else query
+        scores = dict(self.database.nearest(vector, k, self.number, ("", self.role) if self.role else None))
+        return [Hit(record, scores[record.id]) for record in self.get(scores)]
+
+    def matching(self, query: str, k: int) -> list[Record]:
+        """By the words of their keys (BM25), best first."""
+        terms = " OR ".join(f'"{word}"' for word in words(query)[:64])
+        if not terms:
+            return []
+        clause, values = self._where()
+        rows = self.database.rows(
+            "SELECT id, data FROM words CROSS JOIN records ON id = words.rowid "
+            f"WHERE words MATCH ? AND {clause} ORDER BY rank, id DESC LIMIT ?",
+            *(terms, *values, k),
+        )
+        return [Record.from_row(*row) for row in rows]
+
+    def vector(self, record: Record) -> Vectors:
+        """The embedding of a record's key."""
+        blob = self.database.value("SELECT vector FROM vectors WHERE record = ?", record.id)
+        return np.frombuffer(blob, dtype="<f4") if blob else self.embed([record.key or record.body])[0]
+
+    def neighbours(self, record: Record) -> list[Hit]:
+        """The records joined to this one, scored by the edge's weight, strongest first."""
+        query = "SELECT other, weight FROM edges WHERE one = ? ORDER BY weight DESC, other DESC"
+        weights = dict(self.database.rows(query, record.id))
+        return [Hit(other, weights[other.id]) for other in self.get(weights)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class BankWriter(BankReader):
+    """Writes on behalf of one component, which is named in whatever it retires."""
+
+    now: int
+    slot: Literal["store", "manage"]
+    component: str
+    embedded: Mapping[str, Vectors]
+    """The keys that may be stored, embedded before the transaction began."""
+
+    def vector(self, record: Record) -> Vectors:
+        return self.embedded[record.key] if record.key in self.embedded else super().vector(record)
+
+    def add(self, record: Record) -> Record:
+        """Store a record, and give it back with its id."""
+        values = (self.number, record.kind, storable(record.role), digest(storable(record.name)), record.hidden)
+        self.database.rows(
+            "INSERT INTO records (bank, kind, role, name, hidden, retired, data) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            *(*values, record.retired and record.retired.clock, record.to_json()),
+        )
+        record = replace(record, id=self.database.value("SELECT last_insert_rowid()"))
+        if not record.retired:
+            self._index(record)
+        return record
+
+    def refuse(self, record: Record, reason: str = "refused") -> None:
+        """Keep a record out of recall, with a note of why."""
+        self.add(replace(record, retired=Retirement(self.now, self.slot, self.component, reason)))
+
+    def retire(self, record: Record, reason: str) -> None:
+        self.save(replace(record, retired=Retirement(self.now, self.slot, self.component, reason)))
+        unindex(self.database, record.id)
+
+    def save(self, record: Record) -> None:
+        self.database.rows(
+            "UPDATE records SET name = ?, retired = ?, data = ? WHERE id = ?",
+            *(digest(storable(record.name)), record.retired and record.retired.clock, record.to_json(), record.id),
+        )
+
+    def amend(self, old: Record, change: Amend) -> None:
+        body = change.body or old.body
+        new = replace(
+            old,
+            body=body,
+            key=body if old.key == old.body else old.key,
+            votes=old.votes + change.votes,
+            uses=old.uses + change.uses,
+            wins=old.wins + change.wins,
+            tasks=tuple(dict.fromkeys((*old.tasks, *change.tasks)))[-MAX_TASKS:],
+            parts=_latest((*old.parts, *change.parts)) if change.parts else old.parts,
+        )
+        self.save(new)
+        if body != old.body:
+            self.refuse(old, "overwritten")
+        if new.key != old.key:
+            unindex(self.database, old.id, edges=False)
+            self._index(new)
+
+    def link(self, link: Link) -> None:
+        for ends in ((link.one, link.other), (link.other, link.one)):
+            self.database.rows("DELETE FROM edges WHERE one = ? AND other = ?", *ends)
+            if link.weight > 0:
+                self.database.rows("INSERT INTO edges VALUES (?, ?, ?)", *ends, link.weight)
+
+    def _index(self, record: Record) -> None:
+        if record.key and not record.hidden:
+            blob = self.embedded[record.key].astype("<f4").tobytes()
+            insert = "INSERT INTO vectors (record, bank, role, vector) VALUES (?, ?, ?, ?)"
+            self.database.rows(insert, record.id, self.number, storable(record.role), blob)
+            self.database.rows("INSERT INTO words (rowid, terms) VALUES (?, ?)", record.id, " ".join(words(record.key)))
+
+
+def unindex(database: Database, id_: int, *, edges: bool = True) -> None:
+    database.rows("DELETE FROM vectors WHERE record = ?", id_)
+    database.rows("DELETE FROM words WHERE rowid = ?", id_)
+    if edges:
+        database.rows("DELETE FROM edges WHERE other = ? AND one IN (SELECT other FROM edges WHERE one = ?)", id_, id_)
+        database.rows("DELETE FROM edges WHERE one = ?", id_)
+
+
+def _latest(parts: Iterable[Part]) -> tuple[Part, ...]:
+    return tuple(dict.fromkeys(parts))[-MAX_PARTS:]

@@ -1,0 +1,1 @@
+"""Encode: what is made of an episode. A component per file."""

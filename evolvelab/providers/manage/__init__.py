@@ -1,0 +1,1 @@
+"""Manage: what is merged, repaired and dropped. A component per file."""

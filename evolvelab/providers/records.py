@@ -1,0 +1,138 @@
+"""What a memory holds, and the changes that components ask for."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, Self
+
+SKILL = "skill"
+DOCUMENT = "document"
+
+
+@dataclass(frozen=True)
+class Part:
+    """A piece of a record that can be served alone: a subtask, a lesson or an example."""
+
+    body: str
+    role: str = ""
+    passed: bool | None = None
+
+
+@dataclass(frozen=True)
+class Retirement:
+    """When a record left recall, and whose doing that was."""
+
+    clock: int
+    slot: Literal["store", "manage"]
+    component: str
+    reason: str
+    """`dropped`, `replaced`, `merged`, `overwritten`, or `refused` for a repeat that was never let in."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """One thing remembered. An encoder sets the first group of fields, and the memory fills in the rest."""
+
+    kind: str
+    body: str
+    """What the agent reads."""
+    key: str = ""
+    """What a search is matched against. A record without one is found by no search."""
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    """Anything else, as JSON."""
+    parts: tuple[Part, ...] = ()
+    passed: bool | None = None
+    role: str = ""
+    """In a team, the only task agent that may be given this record."""
+    votes: int = 0
+    importance: int = 0
+    """From 1 to 10, where it was rated."""
+
+    id: int = 0
+    bank: int = 0
+    tasks: tuple[str, ...] = ()
+    """The ids of the tasks that it came from."""
+    created: int = 0
+    """The memory's clock, which counts trajectories, just after the one that made this record."""
+    last_used: int = 0
+    uses: int = 0
+    """Judged episodes to which it was served."""
+    wins: int = 0
+    streak: int = 0
+    """How many of the latest of those failed in a row."""
+    retired: Retirement | None = None
+
+    @property
+    def name(self) -> str:
+        """Two records of one name, kind and role are repeats of each other."""
+        return str(self.fields["name"]) if self.kind == SKILL else " ".join(self.key.casefold().split())
+
+    @property
+    def hidden(self) -> bool:
+        return self.kind == SKILL and not self.fields.get("verified")
+
+    @property
+    def quality(self) -> float:
+        """Its success rate, smoothed so that an unused record has 0.5."""
+        return (self.wins + 1) / (self.uses + 2)
+
+    def to_json(self) -> str:
+        return storable(json.dumps(asdict(self), ensure_ascii=False, default=str))
+
+    @classmethod
+    def from_row(cls, id_: int, text: str) -> Self:
+        data = json.loads(text) | {"id": id_}
+        data["parts"] = tuple(Part(**part) for part in data["parts"])
+        data["tasks"] = tuple(data["tasks"])
+        data["retired"] = data["retired"] and Retirement(**data["retired"])
+        return cls(**data)
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A record on its way to the agent. Text composed from several records lists them as `sources`."""
+
+    record: Record
+    score: float = 1.0
+    sources: tuple[int, ...] = ()
+
+    @property
+    def ids(self) -> tuple[int, ...]:
+        return (self.record.id,) if self.record.id else self.sources
+
+
+@dataclass(frozen=True)
+class Amend:
+    """Change a live record, which keeps its id. The numbers are added, and so are `tasks` and `parts`."""
+
+    id: int
+    body: str = ""
+    votes: int = 0
+    uses: int = 0
+    wins: int = 0
+    tasks: tuple[str, ...] = ()
+    parts: tuple[Part, ...] = ()
+
+
+@dataclass(frozen=True)
+class Retire:
+    id: int
+    reason: str = "dropped"
+
+
+@dataclass(frozen=True)
+class Link:
+    """Join two records in a graph. A weight of 0 parts them."""
+
+    one: int
+    other: int
+    weight: float
+
+
+Change = Record | Amend | Retire | Link
+"""A `Record` is offered to the store. A change to a record that is no longer live is skipped."""
+
+
+def storable(text: str) -> str:
+    """Without the lone surrogates that SQLite and tokenizers refuse."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,57 @@
+"""The components on offer: a file each in the four slots' packages, and in the user's own folder."""
+
+import os
+from functools import cache
+from importlib import import_module
+from inspect import isabstract
+from pathlib import Path
+from types import ModuleType
+
+from evolvelab.core.errors import InputError, unknown_name
+from evolvelab.core.plugins import load_file
+from evolvelab.providers.component import Component, Slot
+
+
+def own_folder() -> Path:
+    """Where a user's own components are."""
+    return Path(os.environ.get("EVOLVELAB_COMPONENTS") or "evolvelab_components").expanduser().resolve()
+
+
+def components(slot: Slot) -> dict[str, type[Component]]:
+    """The search space of a slot, by name."""
+    found = dict(built_in(slot))
+    for path in _files(own_folder()):
+        component = _component_of(load_file(path))
+        if component is None:
+            raise InputError(f"{path}: it must define one complete component. Start a helper file's name with `_`.")
+        if component.slot == slot and found.setdefault(path.stem, component) is not component:
+            raise InputError(f"{path}: there is a built-in {slot} component of that name. Rename the file.")
+    return found
+
+
+def find_component(slot: Slot, name: str) -> type[Component]:
+    found = built_in(slot).get(name) or components(slot).get(name)
+    if found is None:
+        hint = f"If it is a custom one, its file is missing: {own_folder() / f'{name}.py'}"
+        raise InputError(f"{unknown_name(f'{slot} component', name, components(slot))} {hint}")
+    return found
+
+
+@cache
+def built_in(slot: Slot) -> dict[str, type[Component]]:
+    modules = (import_module(f"{__package__}.{slot}.{path.stem}") for path in _files(Path(__file__).parent / slot))
+    return {component.use(): component for module in modules if (component := _component_of(module))}
+
+
+def _files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*.py") if not path.name.startswith(("_", ".")))
+
+
+def _component_of(module: ModuleType) -> type[Component] | None:
+    own = [
+        value
+        for value in vars(module).values()
+        if isinstance(value, type) and issubclass(value, Component) and value.__module__ == module.__name__
+    ]
+    complete = [component for component in own if not isabstract(component)]
+    return complete[0] if len(complete) == 1 else None

@@ -1,0 +1,1 @@
+"""Retrieve: what is recalled, and when. A component per file."""

@@ -1,0 +1,56 @@
+"""Answering one request from one bank: its retrieval stages, then its size budget."""
+
+from dataclasses import replace
+
+from evolvelab.core.memory import MemoryItem, MemoryItemType
+from evolvelab.core.transcript import clip
+from evolvelab.core.usage import estimate_tokens
+from evolvelab.providers.context import Search
+from evolvelab.providers.genotype import Bank
+from evolvelab.providers.records import SKILL, Hit, Record, storable
+
+
+def serve(bank: Bank, search: Search) -> list[MemoryItem]:
+    hits: list[Hit] = []
+    for stage in bank.retrieve:
+        hits = stage.retrieve(hits, search)
+    texts = _within(bank.selector.budget, [hit for hit in hits if not hit.record.hidden])
+    if bank.selector.order == "best_last":
+        texts.reverse()
+    offers_skills = any(hit.record.kind == SKILL for hit, _ in texts)
+    library = replace(search.bank, serving=False).records(kind=SKILL) if offers_skills else []
+    return [_item(hit, text, search.bank.number, library) for hit, text in texts]
+
+
+def show(record: Record) -> str:
+    """A record as an agent reads it."""
+    if record.kind == SKILL and not record.body:
+        return f"Skill {record.fields['name']}: {clip(str(record.fields.get('description', '')), 200)}"
+    return record.body
+
+
+def _within(budget: int, hits: list[Hit]) -> list[tuple[Hit, str]]:
+    """Whole records while they fit, each text once. Only the best is ever cut short."""
+    kept: dict[str, Hit] = {}
+    for hit in hits:
+        text = show(hit.record).strip()
+        if not text or text in kept:
+            continue
+        if estimate_tokens(text) + 1 > budget:
+            if kept:
+                continue
+            text = storable(text).encode()[: 4 * budget - 8].decode(errors="ignore") + "…"
+        kept[text] = hit
+        budget -= estimate_tokens(text) + 1
+    return [(hit, text) for text, hit in kept.items()]
+
+
+def _item(hit: Hit, text: str, bank: int, library: list[Record]) -> MemoryItem:
+    record = hit.record
+    metadata = {"records": list(hit.ids), "bank": bank, "kind": record.kind}
+    item = MemoryItem(str(record.id or f"{record.kind}-{bank}"), text, metadata, hit.score)
+    if record.kind == SKILL:
+        from evolvelab.providers.skills import as_skill  # it starts the sandbox, which most memories never need
+
+        item.type, item.metadata["skill"] = MemoryItemType.API, as_skill(record, library)
+    return item

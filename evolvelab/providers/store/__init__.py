@@ -1,0 +1,1 @@
+"""Store: how records are kept. A component per file."""
