@@ -1,0 +1,118 @@
+"""A published file of questions as a benchmark."""
+
+import hashlib
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+from pydantic import Field
+
+from evolvelab.benchmarks.data import data_folder
+from evolvelab.benchmarks.manifest import Manifest
+from evolvelab.benchmarks.published import WRONG_FOLDER
+from evolvelab.benchmarks.web.documents import MODULES, is_media
+from evolvelab.benchmarks.web.environment import Limits, Research
+from evolvelab.benchmarks.web.layouts import LAYOUTS, LayoutName
+from evolvelab.benchmarks.web.rows import read_rows
+from evolvelab.benchmarks.web.scoring import SCORERS, ScorerName
+from evolvelab.benchmarks.web.search import search_service
+from evolvelab.core.digest import digest
+from evolvelab.core.errors import InputError
+from evolvelab.core.plugins import require
+from evolvelab.core.tasks import Benchmark, Task
+
+_PRIVATE_LAYOUTS = ("gaia", "xbench")
+_MEMEVOLVE_SEED = 42
+
+
+class WebManifest(Manifest):
+    layout: LayoutName
+    """Whose fields the file has."""
+    file: str
+    """The file of tasks, within the data folder. Attachments lie beside it."""
+    scorer: ScorerName
+    """`gaia` or `xbench` for that benchmark's own rule, or `judge`."""
+    sample: int | None = Field(None, ge=1)
+    """Use only this many rows, drawn as MemEvolve draws them. 170 gives its subset of WebWalkerQA."""
+    limits: Limits = Limits()
+
+    def open(self, data: Path | None) -> Benchmark:
+        return WebBenchmark(self, _find(data_folder(self, data), Path(self.file)))
+
+
+class WebBenchmark(Benchmark):
+    def __init__(self, manifest: WebManifest, file: Path) -> None:
+        self.name = manifest.name
+        self.manifest = manifest
+        self.folder = file.parent
+        self.scoring = SCORERS[manifest.scorer].description
+        self.uses_judge = SCORERS[manifest.scorer].uses_judge
+        self.private = manifest.layout in _PRIVATE_LAYOUTS
+        self.identity = digest(manifest.scorer, manifest.limits.model_dump())
+        tasks = _read_tasks(manifest, file)
+        lacking = {task.id for task in tasks if "attachment" in task.data and not self._attachment(task).is_file()}
+        self._tasks = [self._with_attachment_digest(task) for task in tasks if task.id not in lacking]
+        if not self._tasks:
+            raise InputError(f"{file}: no task's attachment is beside it. {WRONG_FOLDER}")
+        self.notices = self._notices(sorted(lacking))
+
+    def tasks(self) -> list[Task]:
+        return self._tasks
+
+    def check_ready(self) -> None:
+        require("web", *MODULES)
+        search_service()
+
+    def environment(self, task: Task) -> Research:
+        attachment = self._read_attachment(task) if "attachment" in task.data else None
+        return Research(task, scorer=self.manifest.scorer, limits=self.manifest.limits, attachment=attachment)
+
+    def _attachment(self, task: Task) -> Path:
+        return self.folder / str(task.data["attachment"])
+
+    def _read_attachment(self, task: Task) -> bytes:
+        path = self._attachment(task)
+        try:
+            return path.read_bytes()
+        except OSError as error:
+            raise InputError(f"{path}: cannot be read ({error.strerror}). Check its permissions.") from error
+
+    def _with_attachment_digest(self, task: Task) -> Task:
+        if "attachment" not in task.data:
+            return task
+        return replace(task, data={**task.data, "sha256": hashlib.sha256(self._read_attachment(task)).hexdigest()})
+
+    def _notices(self, lacking: list[str]) -> list[str]:
+        notices = ["The web changes. All arms of one run see the same pages, but two runs may not."]
+        if self.private:
+            notices.append(
+                f"{self.name}'s publisher forbids sharing its tasks. The run's folder and its memories hold their "
+                "text, so keep them private."
+            )
+        if lacking:
+            notices.append(f"Left out, because their attachments are not in {self.folder}: {', '.join(lacking)}.")
+        if media := sum(is_media(task.data.get("attachment", "")) for task in self._tasks):
+            notices.append(f"Tasks with an image, sound or film attached, which the tools cannot read: {media}.")
+        return notices
+
+
+def _find(folder: Path, file: Path) -> Path:
+    """Users give a whole copy or a folder inside it, and newer releases on Hugging Face are Parquet."""
+    for skipped in range(len(file.parts)):
+        path = folder.joinpath(*file.parts[skipped:])
+        for candidate in (path, path.with_suffix(".parquet")):
+            if candidate.is_file():
+                return candidate
+    raise InputError(f"{folder / file}: there is no such file. {WRONG_FOLDER}")
+
+
+def _read_tasks(manifest: WebManifest, file: Path) -> list[Task]:
+    rows = read_rows(file)
+    if manifest.sample and manifest.sample < len(rows):
+        rows = Random(_MEMEVOLVE_SEED).sample(rows, manifest.sample)
+    tasks: dict[str, Task] = {}
+    for row in rows:
+        task = LAYOUTS[manifest.layout](row)
+        if tasks.setdefault(task.id, task) is not task:
+            raise InputError(f"{row.place}: the id {task.id} is used twice. Use the file as it was published.")
+    return list(tasks.values())
