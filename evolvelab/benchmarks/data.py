@@ -10,6 +10,7 @@ from platformdirs import user_cache_path
 from evolvelab.benchmarks.manifest import Manifest, Source
 from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError
+from evolvelab.core.files import bundled_names
 
 
 def data_folder(manifest: Manifest, data: Path | None) -> Path:
@@ -26,8 +27,9 @@ def data_folder(manifest: Manifest, data: Path | None) -> Path:
         raise InputError(f"{manifest.name}'s data is gated. {source.gated}")
     folder = fetched_folder(source)
     if not folder.is_dir():
+        reference = manifest.name if manifest.name in bundled_names("benchmarks") else "MANIFEST"
         raise InputError(
-            f"{manifest.name}'s data is not here yet. Run `evolvelab fetch {manifest.name}`, "
+            f"{manifest.name}'s data is not here yet. Run `evolvelab fetch {reference}`, "
             f"or give a copy of {source.repository} with --data DIR."
         )
     return folder

@@ -24,7 +24,7 @@ def fetch(benchmark: options.Benchmark, as_json: options.Json = False) -> None:
 
         fetched = fetch_data(manifest, show)
     if fetched is None:
-        found = {"folder": None, "sha256": None, "downloaded": False, "warnings": ()}
+        found: dict[str, object] = {"folder": None, "sha256": None, "downloaded": False, "warnings": ()}
         message = f"Nothing to fetch: {manifest.name} needs no download."
     else:
         found = {**asdict(fetched), "folder": str(fetched.folder)}
