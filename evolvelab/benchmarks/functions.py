@@ -8,6 +8,8 @@ from typing import Any, get_args
 from evolvelab.core.errors import Refused
 from evolvelab.core.tasks import Tool
 
+Apps = Mapping[str, Iterable[Callable[..., Any]]]
+
 
 @dataclass(frozen=True)
 class Function:
@@ -20,7 +22,7 @@ class Function:
                 raise Refused(f"There is no argument {name}. The arguments are: {', '.join(self.tool.parameters)}.")
 
 
-def functions_of(apps: Mapping[str, Iterable[Callable[..., Any]]]) -> dict[str, Function]:
+def functions_of(apps: Apps) -> dict[str, Function]:
     """Each function as the tool `app.function`, described by its docstring.
 
     Its first parameter is the world. The others are text, unless `Annotated` with more of a JSON schema.

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from evolvelab.benchmarks.functions import functions_of
+from evolvelab.benchmarks.functions import Apps, functions_of
 from evolvelab.benchmarks.workbench import analytics, calendar, customers, email, projects
 from evolvelab.benchmarks.workbench.office import NOW, Crash, Office, Table
 from evolvelab.core.errors import Refused
@@ -14,7 +14,7 @@ from evolvelab.core.tasks import Action, Environment, Grade, Step, Tool
 
 IDLE = "passes by doing nothing"
 DIRECTORY = "company_directory"
-APPS = {
+APPS: Apps = {
     "calendar": calendar.TOOLS,
     "email": email.TOOLS,
     "analytics": analytics.TOOLS,
