@@ -1,0 +1,116 @@
+"""`evolvelab grade`: score runs that were recorded elsewhere."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from evolvelab.cli import options, task_options
+
+if TYPE_CHECKING:
+    from evolvelab.core.models import LanguageModel, OnProgress
+    from evolvelab.core.tasks import Grade
+
+Recordings = Annotated[
+    Path,
+    Argument(metavar="FILE", help="JSONL rows with `task` or `query`, `calls`, and optional `answer` and `error`."),
+]
+Judge = Annotated[
+    str | None,
+    Option("--judge-model", metavar="MODEL", help="For tasks that a model scores.", rich_help_panel="Models"),
+]
+ApiBase = Annotated[
+    str | None, Option("--api-base", metavar="URL", help="The judge's server.", rich_help_panel="Models")
+]
+
+
+def grade(
+    benchmark: options.Benchmark,
+    file: Recordings,
+    data: options.Data = None,
+    judge_model: Judge = None,
+    api_base: ApiBase = None,
+    query_column: task_options.QueryColumn = None,
+    answer_column: task_options.AnswerColumn = None,
+    id_column: task_options.IdColumn = None,
+    family_column: task_options.FamilyColumn = None,
+    sheet: task_options.Sheet = None,
+    scorer: task_options.Scorer = None,
+    environment: task_options.Environment = None,
+    as_json: options.Json = False,
+) -> None:
+    """Replay recorded runs and score them."""
+    from evolvelab.benchmarks.grading import grade_recording, read_recordings
+    from evolvelab.benchmarks.manifest import TASK_FILE_OPTIONS, read_manifest
+    from evolvelab.cli.output import print_json, progress_bar
+    from evolvelab.cli.user_output import prints_to_stderr
+
+    given = (query_column, answer_column, id_column, family_column, sheet, scorer, environment)
+    with prints_to_stderr():
+        opened = read_manifest(benchmark, dict(zip(TASK_FILE_OPTIONS, given, strict=True))).open(data)
+        recordings = read_recordings(file.expanduser(), opened)
+        rows = []
+        with progress_bar("Grading") as progress, _judge(judge_model, api_base, progress) as judge:
+            for recording in recordings:
+                rows.append(_row(recording.task.id, grade_recording(opened, recording, judge)))
+                progress("Grading", len(rows), len(recordings))
+    tags = sorted({tag for row in rows for tag in row["tags"]})
+    document = {
+        "format": 1,
+        "benchmark": opened.name,
+        "scoring": opened.scoring,
+        **_totals(rows),
+        "judge_failures": sum(row["judge_failed"] for row in rows),
+        "tags": {tag: _totals([row for row in rows if tag in row["tags"]]) for tag in tags},
+        "rows": rows,
+    }
+    if as_json:
+        print_json(document)
+    else:
+        _show(document)
+
+
+@contextmanager
+def _judge(name: str | None, api_base: str | None, progress: "OnProgress") -> "Iterator[LanguageModel | None]":
+    if name is None:
+        yield None
+        return
+    from evolvelab.models.gateway import Gateway
+    from evolvelab.models.names import api_bases
+
+    with Gateway(api_bases=api_bases(api_base, [name])) as gateway:
+        gateway.check(name, progress)
+        yield gateway.model(name, "judge")
+
+
+def _row(task_id: str, result: "Grade") -> dict[str, Any]:
+    fields = ("passed", "score", "tags", "note", "judge_failed")
+    return {"task": task_id, **{name: getattr(result, name) for name in fields}}
+
+
+def _totals(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    score = sum(row["score"] for row in rows) / len(rows)
+    return {"tasks": len(rows), "passed": sum(row["passed"] for row in rows), "score": score}
+
+
+def _show(document: dict[str, Any]) -> None:
+    from rich.table import Column, Table
+
+    from evolvelab.cli.output import console
+    from evolvelab.views.text import plain
+
+    screen = console()
+    passed, tasks = document["passed"], document["tasks"]
+    headline = f"{passed} of {tasks} passed ({passed / tasks:.1%}). Mean score {document['score']:.3f}."
+    screen.print(plain(f"{document['benchmark']}: {headline}", "bold"), soft_wrap=True)
+    screen.print(plain(f"Scoring: {document['scoring']}."), soft_wrap=True)
+    if document["judge_failures"]:
+        screen.print(plain(f"Failed because the judge gave no verdict: {document['judge_failures']}.", "yellow"))
+    if document["tags"]:
+        table = Table("", *(Column(name, justify="right") for name in ("runs", "passed", "rate")), box=None)
+        for tag, part in document["tags"].items():
+            table.add_row(plain(tag), str(part["tasks"]), str(part["passed"]), f"{part['passed'] / part['tasks']:.1%}")
+        screen.print("", table, "", sep="\n")
+    screen.print("--json gives each run's verdict.")
