@@ -92,17 +92,24 @@ def _around(tested: Sequence[Task], sets: Sequence[Twins], seed: int) -> Split:
 
 
 def _twin_sets(tasks: Sequence[Task]) -> list[Twins]:
-    from scipy.cluster.hierarchy import DisjointSet
+    """Union-find over the tasks' positions. scipy's takes longer to import than a split takes to make."""
+    ordered = sorted(tasks, key=_content)
+    parents = list(range(len(ordered)))
 
-    links = DisjointSet(("id", task.id) for task in tasks)
-    for task in tasks:
+    def root(index: int) -> int:
+        while parents[index] != index:
+            parents[index] = parents[parents[index]]
+            index = parents[index]
+        return index
+
+    first_with: dict[tuple[str, str], int] = {}
+    for index, task in enumerate(ordered):
         for kind, key in (("query", query_key(task.query)), ("group", task.group)):
             if key:
-                links.add((kind, key))
-                links.merge(("id", task.id), (kind, key))
-    sets: dict[object, Twins] = defaultdict(list)
-    for task in sorted(tasks, key=_content):
-        sets[links["id", task.id]].append(task)
+                parents[root(index)] = root(first_with.setdefault((kind, key), index))
+    sets: dict[int, Twins] = defaultdict(list)
+    for index, task in enumerate(ordered):
+        sets[root(index)].append(task)
     return list(sets.values())
 
 

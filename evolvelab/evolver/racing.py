@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 from statistics import median
 
 import numpy as np
 
 from evolvelab.evolver.ranking import Standing, materially_cheaper
 
-GRACE = 16
-"""Tasks before anyone is dropped for being behind, unless a race sets its own number."""
-EVIDENCE = 1.3
+GRACE_SHARE = 0.3
+"""The share of the stream in which no one is dropped for being behind, unless a race sets its own grace."""
+EVIDENCE = 1.1
 """Standard errors by which a candidate must trail. A wrong drop costs little, so the bar is below a verdict's."""
 COST_CUT = 4
 """How many times the others' median cost a candidate may spend without being ahead."""
@@ -27,7 +27,7 @@ class Race:
     keep: int = 1
     """How many survive the generation. Fewer are never left running."""
     grace: int | None = None
-    """Tasks that a slow learner may spend behind. By default 16, and at least two batches."""
+    """Tasks that a slow learner may spend behind. By default 30% of the stream, and at least two batches."""
 
     def __post_init__(self) -> None:
         if min(self.tasks, self.batch, self.keep) < 1 or (self.grace or 0) < 0:
@@ -48,25 +48,21 @@ class Race:
         done = _tasks_done(standings)
         left = self.tasks - done
         passes = sorted((sum(one.outcomes) for one in standings), reverse=True)[: self.keep + 1]
-        return left <= 0 or (
-            self._past_grace(done) and all(first - second > left for first, second in pairwise(passes))
-        )
+        out_of_reach = all(first - second > left for first, second in pairwise(passes))
+        return left <= 0 or (out_of_reach and self._past_grace(done))
 
     def _past_grace(self, done: int) -> bool:
-        return done >= (max(GRACE, 2 * self.batch) if self.grace is None else self.grace)
+        return done >= (max(GRACE_SHARE * self.tasks, 2 * self.batch) if self.grace is None else self.grace)
 
     def _too_costly(self, standings: Sequence[Standing]) -> dict[str, str]:
         dropped: dict[str, str] = {}
-        cheapest = min(one.cost for one in standings)
         for one in sorted(standings, key=lambda one: (-one.cost, one.id)):
-            if one.cost <= COST_CUT * cheapest:
-                break
             usual = median(other.cost for other in standings if other is not one)
-            matched_by = sum(
-                other.cost < one.cost and other.success >= one.success for other in standings if other.id not in dropped
-            )
             # A cost of 0 means that usage goes unreported, which is no yardstick.
-            if 0 < COST_CUT * usual < one.cost and matched_by >= self.keep:
+            if not 0 < COST_CUT * usual < one.cost:
+                break
+            cheaper = (other for other in standings if other.cost < one.cost)
+            if sum(other.success >= one.success for other in cheaper) >= self.keep:
                 dropped[one.id] = f"costs {one.cost / usual:.1f} times as much as the others and is not ahead"
         return dropped
 
@@ -76,21 +72,16 @@ class Race:
         outcomes = np.array([one.outcomes for one in standings], dtype=float)
         leads = outcomes[None, :] - outcomes[:, None]  # candidate, rival, task
         lead = leads.sum(axis=2)
+        # A sign test on the tasks where the two differ. The 1 keeps a lead of a task or two from counting.
         shown = lead > EVIDENCE * np.sqrt((leads**2).sum(axis=2) + 1)
         catching_up = leads[:, :, done // 2 :].sum(axis=2) < 0
         beaten = (shown & ~catching_up) | (lead > self.tasks - done)
         dropped = {}
         for one, row in zip(standings, beaten.tolist(), strict=True):
-            rivals = [
-                rival
-                for rival, beats in zip(standings, row, strict=True)
-                if beats and not materially_cheaper(one, rival)
-            ]
+            rivals = [rival for rival in compress(standings, row) if not materially_cheaper(one, rival)]
             if len(rivals) >= self.keep:
-                best = rivals[0]
-                dropped[one.id] = (
-                    f"passed {sum(one.outcomes):g} of {done} tasks where {best.id} passed {sum(best.outcomes):g}"
-                )
+                ours, theirs = sum(one.outcomes), sum(rivals[0].outcomes)
+                dropped[one.id] = f"passed {ours:g} of {done} tasks where {rivals[0].id} passed {theirs:g}"
         return dropped
 
 

@@ -72,21 +72,23 @@ def rate_interval(outcomes: Iterable[float]) -> tuple[float, float]:
     return max(0.0, min(centre - half, rate)), min(1.0, max(centre + half, rate))
 
 
-def detectable_gain(tasks: int, *, comparisons: int = 1, repeats: int = 1) -> float:
+def detectable_gain(tasks: int, *, comparisons: int = 1, repeats: int = 1, folds: int = 1) -> float:
     """The least gain found 80% of the time when arms disagree on 30% of tasks, or 1 if the test is too small for any.
 
-    Repeats are taken to share their tasks, to be equally good, and to owe half of the variance to the task.
+    It assumes that all memories are equally good, and that repeats share their tasks and half of their variance.
     """
     if tasks < 1 or repeats < 1:
         raise ValueError("A test needs at least one task and one repeat.")
-    gains = np.linspace(0, 1, 1001)
+    gains = np.arange(1001) / 1000
     variance = np.maximum(DISAGREEMENT, gains) - gains**2
     noise = variance / 2 / repeats
     per_task = variance / 2 + noise
     t = _quantile(tasks, comparisons)
-    half_squared = t**2 * (tasks * per_task + 2 / repeats + 2 * gains**2) / (tasks + 2) ** 2
+    half_squared = t**2 * (tasks * per_task + 2 / repeats + 2 * gains**2) / ((tasks + 2) * (tasks + 1))
     if repeats > 1:
         half_squared += _excess(1, 1, _quantile(repeats, comparisons), t) * noise / tasks
+    if folds > 1:
+        half_squared += _excess(1, 1, _quantile(folds, comparisons), t) * per_task / tasks
     found = gains * tasks / (tasks + 2) - ndtri(POWER) * np.sqrt(per_task / tasks) > np.sqrt(half_squared)
     return float(gains[found.argmax()]) if found.any() else 1.0
 
@@ -106,7 +108,7 @@ def _interval(differences: Table, folds: Sequence[int], comparisons: int) -> tup
     padded = episodes + 2 * weight
     centre = mean * episodes / padded
     spread = ((by_task + taken.sum(axis=0) * (mean - centre)) ** 2).sum() + 2 * weight**2 * (1 + centre**2)
-    half_squared = t**2 * spread / padded**2
+    half_squared = t**2 * spread / (padded * (padded - weight))
 
     if repeats > 1:
         by_repeat = residuals.sum(axis=1)

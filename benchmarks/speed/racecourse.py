@@ -1,0 +1,38 @@
+"""Runs the product's race and ranking on outcomes drawn in advance, for selection.py and verdict.py."""
+
+from collections.abc import Iterable, Sequence
+
+from evolvelab.core.files import bundled, read_yaml
+from evolvelab.evolver.racing import Race
+from evolvelab.evolver.ranking import Standing, rank
+
+RECIPE = read_yaml(bundled("evolver") / "standard.yaml")
+STANDARD = Race(tasks=RECIPE["search_tasks"], batch=RECIPE["batch"], keep=RECIPE["survivors"])
+
+Outcomes = Sequence[Sequence[float]]
+"""A row per candidate, the parent first, and a column per task. All cost the same."""
+
+
+def fixed(outcomes: Outcomes, tasks: int) -> int:
+    """The winner when every candidate takes the first `tasks` tasks."""
+    return int(rank(_standings(outcomes, range(len(outcomes)), tasks))[0].id)
+
+
+def raced(outcomes: Outcomes) -> tuple[int, int]:
+    """The winner of the standard race, and the episodes that it took."""
+    running, done, episodes = list(range(len(outcomes))), 0, 0
+    while True:
+        batch = min(STANDARD.batch, STANDARD.tasks - done)
+        done += batch
+        episodes += batch * len(running)
+        standings = _standings(outcomes, running, done)
+        dropped = STANDARD.drops(standings)
+        standings = [one for one in standings if one.id not in dropped]
+        if STANDARD.decided(standings):
+            return int(rank(standings)[0].id), episodes
+        running = [int(one.id) for one in standings]
+
+
+def _standings(outcomes: Outcomes, running: Iterable[int], done: int) -> list[Standing]:
+    rows = {index: outcomes[index][:done] for index in running}
+    return [Standing(str(index), row, sum(row) / done, 1, 1, incumbent=index == 0) for index, row in rows.items()]
