@@ -21,12 +21,12 @@ def read_answer(result: Any) -> Answer:
     """Raises ValueError, with the fix, for what cannot be read."""
     result = _native(result)
     if not _is_report(result):
-        return Answer(_text(result))
+        return Answer(answer_text(result))
     score = _get(result, "score")
     if score is not None and not 0 <= _amount(score, "score") <= 1:
         raise ValueError(f"the score is {score!r}. It must be from 0 to 1")
     return Answer(
-        _text(_get(result, *_TEXT)),
+        answer_text(_get(result, *_TEXT)),
         _steps(_get(result, "steps")),
         _usage(_get(result, "usage", "usage_metadata")),
         None if score is None else float(score),
@@ -59,7 +59,7 @@ def _native(value: Any) -> Any:
     return value.tolist() if type(value).__module__ == "numpy" else value
 
 
-def _text(value: Any) -> str:
+def answer_text(value: Any) -> str:
     if isinstance(value, float) and not math.isfinite(value):
         raise ValueError(f"the answer is {value}. Return text, a finite number or None")
     if isinstance(value, Mapping | list | tuple):
@@ -78,7 +78,7 @@ def _steps(entries: Any) -> tuple[Step, ...]:
         replace(
             step,
             action=step.action and Action(step.action.tool, json_safe(dict(step.action.arguments))),
-            observation=_text(step.observation),
+            observation=answer_text(step.observation),
         )
         for step in steps
     )

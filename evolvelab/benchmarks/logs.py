@@ -51,7 +51,7 @@ def _experience(log: Any, place: str) -> Experience:
     if fields.get("messages") is not None:
         attempt = _conversation(fields["messages"], place)
     elif "calls" in fields:
-        attempt = Experience(query="", steps=tuple(read_calls(fields["calls"] or [], place)))
+        attempt = Experience(query="", steps=tuple(read_calls(fields["calls"], place)))
     else:
         raise InputError(f"{place}: it has neither `messages` nor `calls`. {_FORMS}")
     query = tidy(_first_text(fields, *USUAL_NAMES["query"]) or attempt.query).strip()

@@ -5,13 +5,14 @@ import re
 import unicodedata
 from decimal import Decimal
 
-from evolvelab.core.files import tidy
+from evolvelab.core.files import tidy, unfenced
 
 _ARTICLE = re.compile(r"^\W*(?:the|an?) +(?!and\b|or\b)(?=[^\W\d]{2})")
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """Scripts in which an answer is not set apart by spaces."""
-_TOKEN = re.compile(rf"(?:(?<!\w)-)?(?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)*|[^\W\d_{_UNSPACED}]+|\S")
 _GROUPED = r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
+_MINUS = r"(?<![\w-])-(?=[\w$€£¥.(])|(?<=\w)-(?=\W*$)"
+_TOKEN = re.compile(rf"{_GROUPED}(?!\d)|(?:(?<![\w.])\.)?\d+(?:[.:/]\d+)*|[^\W\d_{_UNSPACED}]+|\S")
 _NUMBER = re.compile(
     r"(?P<sign>(?<![\w)])-)?[$€£¥]?"
     rf"(?:(?P<grouped>{_GROUPED}|[1-9]\d{{0,2}}(?:[ ']\d{{3}})+(?:\.\d+)?)(?![,.]?\d)"
@@ -27,8 +28,13 @@ def exact(answer: str, expected: str) -> bool:
 
 def match(answer: str, expected: str) -> bool:
     """The same words and numbers, whatever the case, spacing and punctuation. JSON is compared by value."""
+    if exact(answer, expected):
+        return True
+    structures = _structure(answer), _structure(expected)
+    if None not in structures:
+        return structures[0] == structures[1]
     wanted = _tokens(expected)
-    return exact(answer, expected) or _same_json(answer, expected) or (bool(wanted) and _tokens(answer) == wanted)
+    return bool(wanted) and _tokens(answer) == wanted
 
 
 def contains(answer: str, expected: str) -> bool:
@@ -36,7 +42,8 @@ def contains(answer: str, expected: str) -> bool:
     wanted, given = _tokens(expected), _tokens(answer, keep_article=True)
     if not wanted:
         return bool(expected) and expected in answer
-    return any(given[start : start + len(wanted)] == wanted for start in range(len(given)))
+    starts = (start for start in range(len(given)) if given[start - 1 : start] != ["−"])
+    return any(given[start : start + len(wanted)] == wanted for start in starts)
 
 
 def numeric(answer: str, expected: str) -> bool:
@@ -72,6 +79,7 @@ def _folded(text: str) -> str:
 
 def _tokens(text: str, *, keep_article: bool = False) -> list[str]:
     text = _folded(text) if keep_article else _ARTICLE.sub("", _folded(text))
+    text = re.sub(_MINUS, "−", text)  # a symbol, so that it outlasts the hyphens
     return [_plain_number(token) for token in _TOKEN.findall(text) if not _is_decoration(token)]
 
 
@@ -82,13 +90,15 @@ def _is_decoration(token: str) -> bool:
 
 def _plain_number(token: str) -> str:
     """`1,000` and `1000.0` are `1000`. `007` and `1.10` may be names, and stay."""
-    if re.fullmatch(f"-?{_GROUPED}", token):
+    if re.fullmatch(_GROUPED, token):
         token = token.replace(",", "")
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", token)
+    return re.sub(r"^(\d+)\.0+$", r"\1", token)
 
 
-def _same_json(answer: str, expected: str) -> bool:
+def _structure(text: str) -> object:
+    """The JSON object or list that the text is, or None."""
     try:
-        return expected.startswith(("{", "[")) and bool(json.loads(answer) == json.loads(expected))
+        value = json.loads(unfenced(text).casefold())
     except (ValueError, RecursionError):
-        return False
+        return None
+    return value if isinstance(value, dict | list) else None

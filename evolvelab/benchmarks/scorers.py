@@ -71,21 +71,23 @@ class UserScorer:
     def __init__(self, code: str | Callable[..., Any]) -> None:
         self._code = UserCode(code)
         self.identity, self.description = self._code.identity, self._code.name
-        parameters = inspect.signature(self._code.target).parameters.values()
+        signature = inspect.signature(self._code.target).parameters.values()
+        parameters = [each for each in signature if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
         names = [each.name for each in parameters if each.default is each.empty or each.name in ("expected", "task")]
         roles = ["expected" if name in _EXPECTED else name if name == "task" else "" for name in names]
         free = [role for role in ("answer", "expected", "task") if role not in roles]
-        self._roles = [role or (free.pop(0) if free else "") for role in roles]
-        if "answer" not in self._roles or "" in self._roles or not self._code.accepts(len(names)):
+        self._roles = {name: role or (free.pop(0) if free else "") for name, role in zip(names, roles, strict=True)}
+        used = list(self._roles.values())
+        if "answer" not in used or "" in used:
             raise InputError(
                 f"{self._code.place}: a scorer takes (answer, expected), (answer, task) or (answer, expected, task)."
             )
-        self.needs_answers = "expected" in self._roles and "task" not in self._roles
+        self.needs_answers = "expected" in used and "task" not in used
 
     def grade(self, answer: str, task: Task, judge: LanguageModel) -> Grade:
         values = {"answer": answer, "expected": task.answer, "task": task}
         with self._code.blamed(f"on task {task.id}, the scorer"):
-            result = awaited(self._code.target(*(values[role] for role in self._roles)))
+            result = awaited(self._code.target(**{name: values[role] for name, role in self._roles.items()}))
         return read_grade(result, f"{self._code.place}: on task {task.id}, the scorer")
 
 

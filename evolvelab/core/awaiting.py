@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 from collections.abc import Awaitable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from threading import Lock, Thread
@@ -33,6 +33,7 @@ async def _settle(outcome: Future[Any], work: Awaitable[Any]) -> None:
 @cache
 def _loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
+    loop.set_default_executor(ThreadPoolExecutor(256))  # the default would cap concurrency at the number of cores
 
     def run() -> None:
         while True:

@@ -87,5 +87,10 @@ def _function_parts(function: Any) -> list[Any]:
     held = inspect.getclosurevars(function).nonlocals.values()
     if not is_users(code.co_filename):
         return [function.__qualname__, *held]
-    named = (function.__globals__.get(name) for name in code.co_names)
+    named = (function.__globals__.get(name) for name in _names(code))
     return [code, *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values(), *held, *named]
+
+
+def _names(code: CodeType) -> list[str]:
+    inner = (name for constant in code.co_consts if isinstance(constant, CodeType) for name in _names(constant))
+    return [*code.co_names, *inner]

@@ -32,7 +32,7 @@ def read_table(path: Path, columns: Columns, sheet: str | None = None) -> Table:
         return read_parquet(path)
     text, guess = read_source(path)
     if suffix in JSON:
-        table = Table(str(path), read_records(text, str(path)))
+        table = Table(str(path), read_records(text, columns, str(path)))
     else:
         table = read_delimited(text, columns, str(path), usual=_DELIMITED[suffix])
     if guess:

@@ -21,11 +21,9 @@ def find_header(grid: Sequence[Row], columns: Columns) -> tuple[int, int]:
     best = (widths.index(max(widths)) if rows else 0, 0)
     for position, cells in enumerate(rows):
         roles = columns.recognised(cells)
-        # One familiar word below a row that is just as wide is a value, and one above wider rows is a title.
-        if roles > best[1] and (roles > 1 or position == best[0]):
+        # One familiar word below a row that is just as wide is a value, not a header.
+        if roles > best[1] and (roles > 1 or len(cells) > max(widths[:position], default=0)):
             best = (position, roles)
-    if not best[1] and rows and len(rows[0]) > 1 and columns.recognised(rows[0]):
-        return 0, 1
     return best
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from evolvelab.benchmarks.taskfile.columns import listed
+from evolvelab.benchmarks.taskfile.columns import Columns, listed
 from evolvelab.benchmarks.taskfile.table import Row, Written, check_rows
 from evolvelab.core.errors import InputError
 
@@ -20,12 +20,14 @@ def read_values(text: str, source: str) -> list[Row]:
     return rows
 
 
-def read_records(text: str, source: str) -> list[Row]:
+def read_records(text: str, columns: Columns, source: str) -> list[Row]:
     rows = read_values(text, source)
     if len(rows) != 1 or not isinstance(document := rows[0].values, dict):
         return rows
     if document and all(isinstance(value, dict) for value in document.values()):
         return _from_mapping(document, source)
+    if all(columns.candidates(role, list(document)) for role in ("query", "answer")):
+        return _from_lists(document, source) or rows
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):  # pandas' `split`
         return items([dict(zip(document["columns"], row, strict=False)) for row in document["data"]], source)
     lists = [key for key, value in document.items() if isinstance(value, list) and value and isinstance(value[0], dict)]
@@ -37,6 +39,15 @@ def read_records(text: str, source: str) -> list[Row]:
 def items(values: list[Any], source: str) -> list[Row]:
     check_rows(len(values), source)
     return [Row(f"item {number}", value) for number, value in enumerate(values, 1)]
+
+
+def _from_lists(document: dict[str, Any], source: str) -> list[Row]:
+    """A list for each column, if that is what it is."""
+    if not all(isinstance(column, list) for column in document.values()):
+        return []
+    if len({len(column) for column in document.values()}) > 1:
+        raise InputError(f"{source}: its lists ({listed(document)}) differ in length. Give each a value for each task.")
+    return items([dict(zip(document, row, strict=True)) for row in zip(*document.values(), strict=True)], source)
 
 
 def _from_mapping(document: dict[str, Any], source: str) -> list[Row]:

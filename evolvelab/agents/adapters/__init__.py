@@ -1,0 +1,1 @@
+"""Agents built with other frameworks. Users import them from `evolvelab.adapters`."""

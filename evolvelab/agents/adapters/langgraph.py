@@ -1,0 +1,75 @@
+"""LangGraph graphs whose state has `messages`."""
+
+from collections.abc import Callable
+from typing import Any
+from uuid import uuid4
+
+from evolvelab.agents.adapters.shared import Solve, build, offered_tools, opening_prompt
+from evolvelab.agents.task_view import TaskView
+from evolvelab.core.agents import Answer, Memory
+from evolvelab.core.awaiting import awaited
+from evolvelab.core.errors import InputError
+from evolvelab.core.messages import read_messages
+from evolvelab.core.plugins import require
+from evolvelab.core.tasks import Tool
+from evolvelab.core.usage import Usage
+
+
+def from_langgraph(graph: Any, *, use_async: bool = False) -> Solve:
+    """`graph` is compiled, or is a function that makes one from the task's tools. Async nodes need `use_async`."""
+    require("langgraph", "langgraph")
+    if not (hasattr(graph, "invoke") or callable(graph)):
+        raise InputError(f"from_langgraph was given a {type(graph).__name__}. Pass what its compile() returns.")
+
+    def solve(task: TaskView | str, memory: Memory) -> Answer:
+        return _solve(graph, task, memory, use_async=use_async)
+
+    return solve
+
+
+def _solve(graph: Any, task: TaskView | str, memory: Memory, *, use_async: bool) -> Answer:
+    from langchain_core.messages import HumanMessage, convert_to_messages, convert_to_openai_messages
+
+    prompt = opening_prompt(task, memory)  # first, because memory may offer tools
+    offered = offered_tools(task)
+    if not hasattr(graph, "invoke"):
+        graph = build(graph, [_as_tool(name, *tool) for name, tool in offered.items()])
+    usages: list[Usage] = []
+    # A new thread, or a checkpointer would carry one memory's attempt at a task into the next one's.
+    config = {
+        "callbacks": [_counter(usages)],
+        "configurable": {"thread_id": uuid4().hex, "task": task, "memory": memory},
+    }
+    state = awaited((graph.ainvoke if use_async else graph.invoke)({"messages": [HumanMessage(prompt)]}, config))
+    if "messages" not in (state or {}):
+        raise TypeError("The graph's state has no `messages`. Call the graph from your own solve(task, memory).")
+    messages = [
+        {**written, "status": getattr(message, "status", None)}
+        for message in convert_to_messages(state["messages"])
+        for written in convert_to_openai_messages([message])
+    ]
+    attempt = read_messages(messages)
+    # The task has recorded the calls of its own tools.
+    steps = [step for step in attempt.steps if not (step.action and step.action.tool in offered)]
+    return Answer(attempt.answer, steps, sum(usages, Usage()) if usages else None)
+
+
+def _counter(usages: list[Usage]) -> Any:
+    """A callback that sees every model call, also those whose replies never reach the graph's messages."""
+    from langchain_core.callbacks import BaseCallbackHandler
+
+    class Counter(BaseCallbackHandler):
+        def on_llm_end(self, response: Any, **_: Any) -> None:
+            for first, *_others in filter(None, response.generations):
+                if count := getattr(getattr(first, "message", None), "usage_metadata", None):
+                    usages.append(Usage.of(count["input_tokens"], count["output_tokens"]))
+
+    return Counter()
+
+
+def _as_tool(name: str, tool: Tool, call: Callable[..., str]) -> Any:
+    from langchain_core.tools import StructuredTool
+
+    properties = {key: dict(schema) for key, schema in tool.parameters.items()}
+    schema = {"type": "object", "properties": properties, "required": list(tool.required)}
+    return StructuredTool(name=name, description=tool.description or name, args_schema=schema, func=call)

@@ -1,0 +1,93 @@
+"""smolagents' `CodeAgent` and `ToolCallingAgent`."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
+
+from evolvelab.agents.adapters.shared import Solve, build, offered_tools, opening_prompt, query_of, with_notes
+from evolvelab.agents.returns import answer_text
+from evolvelab.agents.task_view import TaskView
+from evolvelab.core.agents import Answer, Memory
+from evolvelab.core.errors import InputError
+from evolvelab.core.messages import content_text
+from evolvelab.core.plugins import require
+from evolvelab.core.tasks import Action, Step, Tool
+from evolvelab.core.usage import Usage
+
+
+def from_smolagents(make_agent: Callable[..., Any]) -> Solve:
+    """`make_agent()` gives a new agent for each task. If it takes an argument, that is the task's tools."""
+    require("smolagents", "smolagents")
+    from smolagents import MultiStepAgent
+
+    if isinstance(make_agent, MultiStepAgent):
+        raise InputError(
+            "A smolagents agent keeps the state of one task, and tasks run side by side. "
+            "Pass a function that makes one: from_smolagents(lambda: CodeAgent(...))."
+        )
+
+    def solve(task: TaskView | str, memory: Memory) -> Answer:
+        return _solve(make_agent, task, memory)
+
+    return solve
+
+
+def _solve(make_agent: Callable[..., Any], task: TaskView | str, memory: Memory) -> Answer:
+    from smolagents import ActionStep
+
+    prompt = opening_prompt(task, memory)  # first, because memory may offer tools
+    offered = offered_tools(task)
+    agent = build(make_agent, [_as_tool(name, *tool) for name, tool in offered.items()])
+    steps: list[Step] = []
+    told = [prompt]
+
+    def after_step(step: Any) -> None:
+        steps.extend(_steps(step, left_out={"final_answer", *offered}))
+        if not step.is_final_answer and step.step_number < agent.max_steps:
+            state = step.observations or str(step.error or "")
+            notes = memory.recall(query_of(task), step=step.step_number + 1, state=state)
+            if all(notes not in text for text in told):
+                told.append(notes)
+                step.observations = with_notes(notes, step.observations or "")
+
+    agent.step_callbacks.register(ActionStep, after_step)
+    output = agent.run(prompt, return_full_result=False)
+    counts = [count for step in agent.memory.steps if (count := getattr(step, "token_usage", None))]
+    usage = sum((Usage.of(count.input_tokens, count.output_tokens) for count in counts), Usage())
+    return Answer(answer_text(output), steps, usage if counts else None)
+
+
+def _steps(step: Any, *, left_out: Collection[str]) -> Iterator[Step]:
+    """Calls of the task's own tools are left out, because the task has recorded them."""
+    failed = step.error is not None
+    observation = str(step.error) if failed else step.observations or ""
+    if failed and not step.tool_calls:
+        yield Step(observation=observation, failed=True)
+    calls = [call for call in step.tool_calls or () if call.name not in left_out]
+    thought = "" if step.code_action else content_text(step.model_output)
+    for call in calls:
+        arguments = call.arguments if isinstance(call.arguments, dict) else {"input": call.arguments}
+        # smolagents keeps one observation for all the calls of a step.
+        yield Step(
+            Action(call.name, arguments),
+            observation if call is calls[-1] else "",
+            failed,
+            thought if call is calls[0] else "",
+        )
+
+
+def _as_tool(name: str, tool: Tool, call: Callable[..., str]) -> Any:
+    import smolagents
+
+    inputs = {
+        key: {"type": "any", "description": "", **schema, **({} if key in tool.required else {"nullable": True})}
+        for key, schema in tool.parameters.items()
+    }
+    attributes = {
+        "name": name,
+        "description": tool.description,
+        "inputs": inputs,
+        "output_type": "string",
+        "skip_forward_signature_validation": True,
+        "forward": staticmethod(call),
+    }
+    return type("TaskTool", (smolagents.Tool,), attributes)()

@@ -1,0 +1,20 @@
+"""One task with one tool, for both adapters."""
+
+from evolvelab import Environment, Tool
+from evolvelab.agents.function import FunctionAgent
+from evolvelab.benchmarks.taskfile import benchmark_from_rows
+from evolvelab.trials.episode import play
+from tests.support.scripted import services
+
+
+class Shop(Environment):
+    tools = (Tool("stock.count", "Count an item.", {"item": {"type": "string"}, "shelf": {}}, ("item",)),)
+
+    def call(self, action):
+        return "21"
+
+
+def run(solve, memory):
+    benchmark = benchmark_from_rows([{"query": "Twice the pens?", "answer": "42"}], environment=Shop)
+    task = benchmark.tasks()[0]
+    return play(FunctionAgent(solve), task, benchmark.environment(task), memory, services())

@@ -1,0 +1,57 @@
+import pytest
+
+from evolvelab import Action
+from evolvelab.adapters import from_langgraph
+from tests.agents.adapters.shop import run
+from tests.support.scripted import FixedMemory
+
+pytest.importorskip("langgraph")
+
+from langchain_core.language_models import GenericFakeChatModel
+from langchain_core.messages import AIMessage
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode, tools_condition
+
+USAGE = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
+
+
+def double(number: int) -> int:
+    """Double a number."""
+    return 2 * number
+
+
+def graph_of(think, tools=(), **options):
+    graph = StateGraph(MessagesState).add_node("think", think).add_node("tools", ToolNode([double, *tools]))
+    graph.add_edge(START, "think").add_conditional_edges("think", tools_condition).add_edge("tools", "think")
+    return graph.compile(**options)
+
+
+def test_a_graph_gets_memory_and_the_tasks_tools_and_reports_its_work():
+    calls = [("stock_count", {"item": "pen"}), ("double", {"number": "many"}), ("double", {"number": 21})]
+    replies = [AIMessage("", tool_calls=[{"id": "1", "name": n, "args": a}], usage_metadata=USAGE) for n, a in calls]
+    model = GenericFakeChatModel(messages=iter([*replies, AIMessage("42", usage_metadata=USAGE)]))
+    prompts = []
+
+    def think(state):
+        prompts.append(state["messages"][0].content)
+        return {"messages": [model.invoke(state["messages"])]}
+
+    episode = run(from_langgraph(lambda tools: graph_of(think, tools)), FixedMemory("Count first."))
+    assert episode.grade.passed, episode.error
+    assert "Count first." in prompts[0]
+    assert [(step.action, step.failed) for step in episode.steps] == [
+        (Action("stock.count", {"item": "pen"}), False),
+        (Action("double", {"number": "many"}), True),
+        (Action("double", {"number": 21}), False),
+    ]
+    assert (episode.usage.calls, episode.usage.input_tokens, episode.usage.output_tokens) == (4, 400, 40)
+
+
+def test_an_async_node_can_recall_and_a_checkpointer_keeps_episodes_apart():
+    async def think(state, config):
+        notes = config["configurable"]["memory"].recall("next", role="think")
+        return {"messages": [AIMessage(f"{notes} {len(state['messages'])}")]}
+
+    solve = from_langgraph(graph_of(think, checkpointer=InMemorySaver()), use_async=True)
+    assert [run(solve, FixedMemory("seen")).answer for _ in range(2)] == ["seen 1", "seen 1"]
