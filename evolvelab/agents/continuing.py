@@ -72,10 +72,12 @@ def _write(situation: Situation, room: int) -> str:
 
 
 def _write_tools(tools: Sequence[Tool], room: int) -> str:
-    """The grammar holds every tool and value, so a list that does not fit can lose detail."""
-    signatures = ", ".join(f"{tool.name}({', '.join(tool.parameters)})" for tool in tools)
-    listed = signatures if len(signatures) <= room else clip(", ".join(tool.name for tool in tools), room)
-    return f"Tools: {listed}" if tools else ""
+    """Names alone, by app. The grammar holds the arguments, and spelling them out adds tokens but no success."""
+    apps: dict[str, list[str]] = {}
+    for tool in tools:
+        apps.setdefault(tool.app, []).append(tool.name.rpartition(".")[2])
+    listed = ", ".join(f"{app} ({' '.join(names)})" if app else ", ".join(names) for app, names in apps.items())
+    return clip(f"Tools: {listed}", room) if tools else ""
 
 
 def _write_live(situation: Situation, room: int) -> str:
