@@ -1,9 +1,11 @@
 """The one place where code that a model wrote runs: pydantic-monty, in worker processes, under limits."""
 
+import ast
 import atexit
 import inspect
 import json
 import sys
+import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -20,6 +22,7 @@ SECONDS = 2.0
 MEGABYTES = 128
 HOST_CALLS = 5000
 OUTPUT_CHARACTERS = 1_000_000
+_DEEPEST = 100
 
 SUBSET = """\
 The code runs in a sandbox that knows a subset of Python.
@@ -36,6 +39,23 @@ class CodeFailed(Exception):
     """The code raised, passed a limit, or gave back something that is not data. Its author can act on the message."""
 
 
+def parse(code: str) -> ast.Module:
+    """The code's syntax tree. Nothing of it runs."""
+    warnings.filterwarnings("ignore", module="<sandbox>")  # such as for a backslash in a regular expression
+    try:
+        tree = ast.parse(code, "<sandbox>")
+    except SyntaxError as error:
+        raise CodeFailed(f"SyntaxError: {error.msg} (line {error.lineno}: {(error.text or '').strip()})") from error
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise CodeFailed(f"It cannot be read as Python: {error}") from error
+    level: list[ast.AST] = [tree]
+    for _ in range(_DEEPEST):
+        level = [child for node in level for child in ast.iter_child_nodes(node)]
+    if level:  # walking it would overflow the host's stack
+        raise CodeFailed("It is nested too deeply. Break long expressions up.")
+    return tree
+
+
 def run_code(
     code: str,
     function: str,
@@ -43,13 +63,11 @@ def run_code(
     *,
     host: HostFunctions,
     caps: Mapping[str, int] | None = None,
-    prelude: str = "",
 ) -> Any:
     """Call a function that `code` defines. Only JSON-like data goes in and comes out.
 
     Host functions run on the calling thread, each at most as often as `caps` says. The code can catch their `Refused`
-    as a RuntimeError; anything else that they raise ends the run and reaches the caller. `prelude` runs before
-    `code`, and leaves its line numbers alone.
+    as a RuntimeError; anything else that they raise ends the run and reaches the caller.
     """
     from pydantic_monty import MontyError
 
@@ -61,7 +79,6 @@ def run_code(
     try:
         with checkout as session:
             gate = _Gate(host, caps or {})
-            gate.feed(session, prelude)
             gate.feed(session, code)
             return _data(gate.feed(session, f"{function}(**_arguments)", _arguments=_sendable(arguments)))
     except MontyError as error:

@@ -1,5 +1,6 @@
 import json
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 
@@ -231,3 +232,10 @@ def test_a_bad_class_is_refused_before_any_work(tmp_path, source, message):
         (tmp_path / "mine.py").write_text(source)
     with pytest.raises(InputError, match=message):
         check_foreign(f"{tmp_path}/mine.py:Mine")
+
+
+def test_the_class_in_the_manual_works(opened):
+    manual = (Path(__file__).parents[2] / "docs" / "extending.md").read_text()
+    memory = opened(manual.split("```python\n")[1].split("```")[0].replace("LastSuccess", "Mine"))
+    memory.take_in_batch([episode("solved", passed=True), episode("failed", passed=False)])
+    assert (memory.recall("q"), memory.count()) == ('Task: solved\nAction: look(at="solved")\nResult: seen', 1)

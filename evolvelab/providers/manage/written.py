@@ -1,0 +1,24 @@
+from evolvelab.providers.context import Review
+from evolvelab.providers.records import Change
+from evolvelab.providers.slots import Manager
+from evolvelab.providers.written.base import Written
+from evolvelab.providers.written.data import CHANGES, episode_data, record_data
+
+
+class WrittenManager(Written, Manager):
+    """Code that a model wrote decides what to change after each batch of episodes."""
+
+    def calls(self, steps: int) -> float:
+        return self.model_calls  # at most, since a batch may be one task
+
+    def manage(self, review: Review) -> list[Change]:
+        data = {
+            "outcomes": [
+                {"episode": episode_data(outcome.experience), "served": list(map(record_data, outcome.served))}
+                for outcome in review.outcomes
+            ],
+            "added": list(map(record_data, review.added)),
+            "count": review.bank.count(),
+            "clock": review.clock,
+        }
+        return [written.change() for written in self.run(data, review, CHANGES)]
