@@ -22,8 +22,9 @@ CREATE TABLE calls (
     input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, usd REAL, delay REAL NOT NULL,
     unusable INTEGER NOT NULL
 );
-CREATE TABLE episodes (key TEXT PRIMARY KEY, situation TEXT NOT NULL, body BLOB NOT NULL);
+CREATE TABLE episodes (key TEXT PRIMARY KEY, situation TEXT NOT NULL, paid INTEGER NOT NULL, body BLOB NOT NULL);
 CREATE INDEX episodes_by_situation ON episodes (situation);
+CREATE INDEX episodes_by_payment ON episodes (paid, key);
 CREATE TABLE outcomes (
     trial TEXT NOT NULL, stage TEXT NOT NULL, position INTEGER NOT NULL, episode TEXT NOT NULL, body TEXT NOT NULL,
     credits TEXT NOT NULL, PRIMARY KEY (trial, stage, position)

@@ -53,6 +53,8 @@ class Inputs(Entry):
     """Digests of what lies outside the run's folder, so that `resume` can name what has changed."""
 
     tasks: dict[str, str]
+    queries: dict[str, str]
+    """By task too, so that a transfer can keep what was learned here out of its test."""
     others: dict[str, str]
 
 

@@ -90,7 +90,7 @@ class Outcome:
     """How many trajectories the memory had taken in."""
     passed: bool
     score: float
-    tokens: int
+    tokens: float
     usd: float | None
     delay: float
     seconds: float

@@ -83,7 +83,7 @@ class Journal:
     def add_episode(self, key: str, situation: str, episode: Episode) -> bool:
         """Keep it, unless an episode with this key came first. Says whether it was kept."""
         body = zlib.compress(_write(episode).encode(), 1)
-        return bool(self._run("INSERT OR IGNORE INTO episodes VALUES (?, ?, ?) RETURNING 1", (key, situation, body)))
+        return bool(self._run("INSERT OR IGNORE INTO episodes VALUES (?, ?, 1, ?) RETURNING 1", (key, situation, body)))
 
     def episodes_in(self, situation: str) -> dict[str, Episode]:
         """Every episode of one agent on one task, by key, oldest first."""
@@ -95,6 +95,14 @@ class Journal:
         for key in keys:
             self._run("UPDATE episodes SET situation = '', key = key || ':' || rowid WHERE key = ?", (key,))
             self._run("DELETE FROM outcomes WHERE episode = ?", (key,))
+
+    def borrow(self, other: "Journal") -> None:
+        """Start out with another run's calls and episodes, which this one then does not pay for."""
+        for row in other._run("SELECT * FROM calls"):
+            self._run("INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        for row in other._run("SELECT key, situation, body FROM episodes ORDER BY rowid"):
+            self._run("INSERT OR IGNORE INTO episodes VALUES (?, ?, 0, ?)", row)
+        self._run("DELETE FROM totals")
 
     def add_outcome(self, outcome: Outcome, episode: Episode) -> None:
         credits = json.dumps([recall.records for recall in episode.recalls])
@@ -132,11 +140,12 @@ class Journal:
     def spent(self) -> Spent:
         usage = sum(self.usage_by_purpose().values(), Usage())
         [(episodes, reused)] = self._run(
-            "SELECT (SELECT count(*) FROM episodes), count(*) - count(DISTINCT episode) FROM outcomes"
+            "SELECT count(*), (SELECT count(*) FROM outcomes) - total(key IN (SELECT episode FROM outcomes))"
+            " FROM episodes WHERE paid"
         )
         return Spent(
             episodes=episodes,
-            episodes_reused=reused,
+            episodes_reused=int(reused),
             calls=usage.calls,
             tokens=usage.tokens,
             usd=None if usage.usd is None else round(usage.usd, 9),

@@ -96,6 +96,10 @@ class Result(Entry):
     warnings: tuple[str, ...] = ()
     arms: tuple[Arm, ...] = ()
     champion_versus: dict[str, Versus] = {}
+    champion_seed: str | None = None
+    """The seed that it descends from."""
+    champion_changes: tuple[str, ...] = ()
+    """How it differs from that seed."""
     best_seed: str | None = None
     front: tuple[str, ...] = ()
     ended_because: str = ""

@@ -1,0 +1,53 @@
+"""`evolve`: the search, then the test of its champion against the controls."""
+
+from evolvelab.core.errors import BudgetSpent
+from evolvelab.evolver.arms import Scoreboard
+from evolvelab.evolver.candidates import NONE, TRACE, control, distinct
+from evolvelab.evolver.design.differences import differences
+from evolvelab.evolver.exam import examine
+from evolvelab.evolver.generation import finished_generations
+from evolvelab.evolver.lab import Lab
+from evolvelab.evolver.search import TEST_OPENED, search
+from evolvelab.evolver.verdict import conclude
+from evolvelab.evolver.workload import release_held_back
+from evolvelab.journal.entries import Candidate, Notice
+from evolvelab.journal.journal import Journal
+from evolvelab.trials.memories import genotype_of
+
+
+def evolve(lab: Lab) -> None:
+    try:
+        reason = search(lab)
+    except BudgetSpent:
+        if finished_generations(lab.journal):
+            _test(lab, "The search reached its cap, and the best candidate so far took the test.")
+        raise
+    _test(lab, reason)
+
+
+def seed_of(journal: Journal, candidate: Candidate) -> Candidate:
+    while candidate.parents:
+        candidate = journal.need(Candidate, candidate.parents[0])
+    return candidate
+
+
+def _test(lab: Lab, ended_because: str) -> None:
+    journal, history = lab.journal, finished_generations(lab.journal)
+    leader, best_seed = (journal.need(Candidate, one.survivors[0]) for one in (history[-1], history[0]))
+    release_held_back(lab)
+    [trials] = examine(lab, distinct([leader, best_seed, control(TRACE), control(NONE)]))
+    result = conclude(lab, Scoreboard(trials), champion=next(iter(trials)))
+    champion = journal.need(Candidate, result.champion)
+    seed = seed_of(journal, champion)
+    changes = differences(genotype_of(seed), genotype_of(champion))
+    tied = " All candidates tied in the last generation." if history[-1].tied else ""
+    details = {
+        "summary": result.summary + tied,
+        "champion_seed": seed.id,
+        "champion_changes": tuple(change.text for change in changes),
+        "best_seed": best_seed.id,
+        "front": tuple(placing.id for placing in history[-1].placings if placing.front == 0),
+        "ended_because": ended_because,
+        "test_opened_before": journal.get(Notice, TEST_OPENED) is not None,
+    }
+    journal.put(result.model_copy(update=details))

@@ -1,0 +1,80 @@
+"""The sealed test. Each arm learns afresh from the same tasks, is frozen, and takes it once."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from evolvelab.core.errors import ComponentFailed
+from evolvelab.evolver.figures import Trials
+from evolvelab.evolver.lab import Lab, Site, trial_name
+from evolvelab.evolver.plan import Stream
+from evolvelab.journal.entries import Candidate, TrialRecord
+from evolvelab.trials.trial import Trial
+
+EMPTY_STORE = "empty-store"
+"""The arm of an ablation that learns nothing."""
+
+
+def examine(lab: Lab, arms: Sequence[Candidate]) -> list[dict[str, Trials]]:
+    """For each site, the test trials of every arm that could take it. Finished trials are read, not run again."""
+    for arm in arms:
+        if not lab.journal.get(Candidate, arm.id):
+            lab.journal.put(arm)
+    sittings = [(site, stream, arm) for site in lab.sites for stream in site.plan.streams for arm in arms]
+    owed = [sitting for sitting in sittings if not _trial(lab, *sitting).finished]
+    learners = [(site, stream) for site, stream, arm in owed if _learns(arm)]
+    shared = {trial_name("", site, stream): len(stream.shared) for site, stream in learners}
+    if lab.settings.command == "evolve":
+        shared.pop("", None)  # the search has gathered that one
+    own = sum(len(stream.own) for _, stream in learners)
+    lab.tracker.expect(sum(shared.values()) + own + sum(len(stream.test) for _, stream, _ in owed))
+    lab.tracker.phase("Taking the sealed test")
+    lab.together(lambda sitting: _sit(lab, *sitting), owed)
+    return [_results(lab, site, arms) for site in lab.sites]
+
+
+def _sit(lab: Lab, site: Site, stream: Stream, arm: Candidate) -> None:
+    origin, record = lab.settings.origin, _record(site, stream, arm)
+    carried = origin and origin.carry == "content" and _learns(arm)
+    carry = Path(origin.run, "memories", f"test-{arm.id}.db") if origin and carried else None
+    trial = lab.start_trial(site, record, arm, carry=carry)
+    try:
+        _learn_and_test(lab, site, stream, trial, learns=_learns(arm) and not carried)
+    except ComponentFailed as failure:
+        lab.journal.warn(f"{arm.id} could not finish the test, because its code failed: {failure}")
+    else:
+        lab.finish_trial(trial)
+
+
+def _learn_and_test(lab: Lab, site: Site, stream: Stream, trial: Trial, *, learns: bool) -> None:
+    if learns:
+        lab.give_experience(trial, site, stream, apart_from=[*stream.own, *stream.test])
+        trial.learn(stream.own)
+    if learns and lab.settings.online:
+        trial.learn(stream.test, "test")
+    else:
+        trial.test(stream.test)
+
+
+def _learns(arm: Candidate) -> bool:
+    return bool(arm.code or arm.slots) and not (arm.id == EMPTY_STORE and arm.designed_by == "control")
+
+
+def _record(site: Site, stream: Stream, arm: Candidate) -> TrialRecord:
+    name = trial_name(f"test-{arm.id}", site, stream)
+    return TrialRecord(
+        id=name, candidate=arm.id, purpose="test", repeat=stream.repeat, fold=stream.fold, target=site.label
+    )
+
+
+def _trial(lab: Lab, site: Site, stream: Stream, arm: Candidate) -> TrialRecord:
+    fresh = _record(site, stream, arm)
+    return lab.journal.get(TrialRecord, fresh.id) or fresh
+
+
+def _results(lab: Lab, site: Site, arms: Sequence[Candidate]) -> dict[str, Trials]:
+    records = {arm.id: [_trial(lab, site, stream, arm) for stream in site.plan.streams] for arm in arms}
+    return {
+        name: [(record, lab.journal.outcomes(record.id, "test")) for record in trials]
+        for name, trials in records.items()
+        if all(record.finished for record in trials)
+    }

@@ -1,0 +1,122 @@
+"""One generation: parents and children race on the same stream of search tasks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from evolvelab.core.errors import ComponentFailed, InputError
+from evolvelab.core.tasks import Task
+from evolvelab.evolver.figures import per_task, standings
+from evolvelab.evolver.lab import Lab
+from evolvelab.evolver.racing import Race
+from evolvelab.evolver.ranking import Standing, all_tied, rank
+from evolvelab.journal.entries import Candidate, Generation, Placing, TrialRecord
+from evolvelab.journal.journal import Journal
+from evolvelab.trials.trial import Trial, batches
+
+_REREAD = (
+    "The search ran short of new tasks, so later generations were scored on tasks that the designer had read. "
+    "Their search scores may flatter them; the test is unaffected."
+)
+
+
+@dataclass
+class Runner:
+    trial: Trial
+    incumbent: bool
+    dropped: str = ""
+
+    @property
+    def id(self) -> str:
+        return self.trial.record.candidate
+
+    def attempt(self, work: Callable[[Trial], None]) -> None:
+        try:
+            work(self.trial)
+        except ComponentFailed as failure:
+            self.dropped = f"its code failed: {failure}"
+
+
+def finished_generations(journal: Journal) -> list[Generation]:
+    return [generation for generation in journal.all(Generation) if generation.survivors]
+
+
+def run_generation(lab: Lab, number: int, *, parents: Sequence[Candidate], children: Sequence[Candidate]) -> None:
+    recipe, tasks = lab.recipe, lab.home.plan.search(number)
+    race = Race(tasks=len(tasks), batch=recipe.batch, keep=recipe.survivors, grace=recipe.grace)
+    if lab.home.plan.rereads(number):
+        lab.journal.warn(_REREAD)
+    lab.tracker.phase(f"Generation {number}: racing" if number else "Trying the seeds")
+    runners = [
+        Runner(lab.start_trial(lab.home, _record(number, candidate), candidate), incumbent=candidate in parents)
+        for candidate in (*parents, *children)
+    ]
+    _race(lab, number, race, runners, tasks)
+    for runner in runners:
+        lab.tracker.skip(len(tasks) - len(runner.trial.outcomes["learn"]))
+        lab.finish_trial(runner.trial)
+    generation = _ranked(number, runners)
+    survivors = [placing.id for placing in generation.placings if not placing.dropped][: recipe.survivors]
+    lab.journal.put(generation.model_copy(update={"survivors": tuple(survivors)}))
+
+
+def _race(lab: Lab, number: int, race: Race, runners: Sequence[Runner], tasks: Sequence[Task]) -> None:
+    prepare = partial(lab.give_experience, site=lab.home, stream=lab.home.plan.streams[0], apart_from=tasks)
+
+    def advance(batch: Sequence[Task], runner: Runner) -> None:
+        if not runner.trial.outcomes["learn"]:
+            runner.attempt(prepare)
+        if not runner.dropped:
+            runner.attempt(lambda trial: trial.learn(batch))
+
+    for batch in batches(tasks, race.batch):
+        lab.together(partial(advance, batch), _running(runners))
+        if not _running(runners):
+            raise InputError(f"No candidate of generation {number} can run. {runners[0].id}: {runners[0].dropped}")
+        if lab.recipe.racing:
+            drops = race.drops(_standings(_running(runners)))
+            for runner in _running(runners):
+                runner.dropped = drops.get(runner.id, "")
+        lab.journal.put(_ranked(number, runners))
+        if lab.recipe.racing and race.decided(_standings(_running(runners))):
+            return
+
+
+def _record(number: int, candidate: Candidate) -> TrialRecord:
+    return TrialRecord(id=f"search{number}-{candidate.id}", candidate=candidate.id, purpose="search", generation=number)
+
+
+def _running(runners: Sequence[Runner]) -> list[Runner]:
+    return [runner for runner in runners if not runner.dropped]
+
+
+def _standings(runners: Sequence[Runner]) -> list[Standing]:
+    trials = {runner.id: [(runner.trial.record, runner.trial.outcomes["learn"])] for runner in runners}
+    return standings(trials, incumbents=[runner.id for runner in runners if runner.incumbent])
+
+
+def _ranked(number: int, runners: Sequence[Runner]) -> Generation:
+    running = _standings(_running(runners))
+    fronts = {place.id: place.front for place in rank(running)}
+    by_id = {runner.id: runner for runner in runners}
+    dropped = [runner for runner in runners if runner.dropped]
+    dropped.sort(key=lambda runner: -len(runner.trial.outcomes["learn"]))
+    placings = [_placing(runner, fronts.get(runner.id)) for runner in (*map(by_id.__getitem__, fronts), *dropped)]
+    return Generation(number=number, placings=tuple(placings), tied=all_tied(running) and not dropped)
+
+
+def _placing(runner: Runner, front: int | None) -> Placing:
+    outcomes = runner.trial.outcomes["learn"]
+    figures = per_task([(runner.trial.record, outcomes)])
+    return Placing(
+        id=runner.id,
+        trial=runner.trial.record.id,
+        tasks=len(outcomes),
+        success=figures.success,
+        score=figures.score,
+        tokens=figures.tokens,
+        usd=figures.usd,
+        delay=figures.delay,
+        front=front,
+        dropped=runner.dropped,
+    )

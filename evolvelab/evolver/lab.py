@@ -1,0 +1,144 @@
+"""A run at work: its journal, its models, and the trials that it starts."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Lock
+from typing import TypeVar
+
+from evolvelab.benchmarks.splits import query_key
+from evolvelab.core.errors import BudgetSpent, InputError, Stopped
+from evolvelab.core.experience import Experience
+from evolvelab.core.models import Embedder, LanguageModel
+from evolvelab.core.parallel import side_by_side
+from evolvelab.core.tasks import Task
+from evolvelab.evolver.candidates import NONE, control
+from evolvelab.evolver.plan import Plan, Stream
+from evolvelab.evolver.settings import MODEL_FREE_DESIGNERS, Settings
+from evolvelab.journal.entries import Candidate, TrialRecord
+from evolvelab.journal.episodes import Episode
+from evolvelab.journal.journal import Journal
+from evolvelab.journal.tracker import Tracker
+from evolvelab.providers.memory import GenotypeMemory
+from evolvelab.trials.arena import Arena
+from evolvelab.trials.memories import TrialMemory, empty_memory, genotype_of
+from evolvelab.trials.trial import Schooling, Trial
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_TRIALS_AT_ONCE = 32
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where trials run. A transfer has several."""
+
+    number: int
+    label: str
+    arena: Arena
+    plan: Plan
+
+
+class Lab:
+    def __init__(self, settings: Settings, journal: Journal, sites: Sequence[Site], logs: Sequence[Experience]) -> None:
+        self.settings, self.recipe, self.journal, self.sites = settings, settings.recipe, journal, sites
+        self.home = sites[0]
+        self.gateway, self.allowance = self.home.arena.gateway, self.home.arena.allowance
+        self.tracker = Tracker(journal)
+        self._logs = logs
+        self._schooling = Schooling(batch=self.recipe.batch, feedback=self.recipe.feedback, retries=self.recipe.retries)
+        self._shared: dict[str, list[Episode]] = {}
+        self._recording: defaultdict[str, Lock] = defaultdict(Lock)
+        self._open: dict[str, TrialMemory] = {}
+
+    @property
+    def designer(self) -> LanguageModel | None:
+        """None when children are designed by rules or at random."""
+        name = self.settings.designer
+        return None if name in MODEL_FREE_DESIGNERS else self.gateway.model(name, "designer")
+
+    @property
+    def embedder(self) -> Embedder:
+        return self.gateway.embedder(self.home.arena.setup.embedder)
+
+    def memory_model(self, site: Site, repeat: int = 0) -> LanguageModel:
+        return self.gateway.model(site.arena.setup.memory_model, "memory", repeat=repeat)
+
+    def start_trial(self, site: Site, record: TrialRecord, candidate: Candidate, *, carry: Path | None = None) -> Trial:
+        """With an empty memory, or with a copy of the one at `carry`."""
+        path, model = self.journal.memory_path(record.id), self.memory_model(site, record.repeat)
+        memory = empty_memory(candidate, path, model=model, embedder=self.embedder)
+        if carry:
+            memory.close()
+            if not carry.is_file():
+                raise InputError(f"{carry}: the memory to carry is missing. Restore it, or use --carry architecture.")
+            shutil.copyfile(carry, path)
+            memory = GenotypeMemory(genotype_of(candidate), path, model=model, embedder=self.embedder, frozen=True)
+        self._open[record.id] = memory
+        return Trial(record, memory, site.arena, self._schooling, self.tracker)
+
+    def finish_trial(self, trial: Trial) -> None:
+        trial.finish()
+        del self._open[trial.record.id]
+
+    def give_experience(self, trial: Trial, site: Site, stream: Stream, *, apart_from: Iterable[Task]) -> None:
+        """What every arm starts from. Logs of the tasks that it will be scored on are set aside."""
+        scored = {query_key(task.query) for task in apart_from}
+        trial.read_logs([log for log in self._logs if query_key(log.query) not in scored])
+        trial.study(self.shared_experience(site, stream))
+
+    def shared_experience(self, site: Site, stream: Stream) -> list[Episode]:
+        name = trial_name("experience", site, stream)
+        with self._recording[name]:
+            if stream.shared and name not in self._shared:
+                record = TrialRecord(id=name, purpose="experience", repeat=stream.repeat, fold=stream.fold)
+                trial = self.start_trial(site, record, control(NONE))
+                self._shared[name] = trial.play(stream.shared, "learn")
+                self.finish_trial(trial)
+            return self._shared.get(name, [])
+
+    def reopen_memory(self, candidate: Candidate, trial: str) -> GenotypeMemory:
+        """What a finished search trial learned, frozen. The caller closes it."""
+        path, model = self.journal.memory_path(trial), self.memory_model(self.home)
+        return GenotypeMemory(genotype_of(candidate), path, model=model, embedder=self.embedder, frozen=True)
+
+    def together(self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        """Side by side. A fault in one ends the others at once, and it is that fault which is raised."""
+        faults: list[BaseException] = []
+
+        def guarded(item: T) -> R:
+            try:
+                return work(item)
+            except BudgetSpent:  # the others meet the cap themselves, and the test may still follow
+                raise
+            except BaseException as fault:
+                faults.append(fault)
+                self.halt()
+                raise
+
+        try:
+            return side_by_side(guarded, items, threads=_TRIALS_AT_ONCE)
+        except Stopped as stop:
+            raise faults[0] if faults else stop from None
+
+    def halt(self) -> None:
+        """Start no further episode or call."""
+        self.home.arena.pool.close()
+        self.gateway.cancel()
+
+    def close(self) -> None:
+        self.halt()
+        self.journal.close()
+
+    def close_memories(self) -> None:
+        """Those of trials that were cut short."""
+        while self._open:
+            self._open.popitem()[1].close()
+
+
+def trial_name(stem: str, site: Site, stream: Stream) -> str:
+    numbers = {"target": site.number, "repeat": stream.repeat, "fold": stream.fold}
+    return stem + "".join(f"@{what}{number}" for what, number in numbers.items() if number)

@@ -1,0 +1,51 @@
+"""Everything that decides a run, resolved once and stored with it."""
+
+from typing import Literal
+
+from evolvelab.core.files import Strict
+from evolvelab.evolver.recipe import Recipe
+from evolvelab.journal.entries import Candidate
+from evolvelab.trials.setup import Limits, Setup
+
+Command = Literal["evolve", "compare", "transfer", "ablate"]
+Carry = Literal["architecture", "content"]
+
+MODEL_FREE_DESIGNERS = ("rules", "random")
+
+
+class Origin(Strict):
+    """What a transfer or an ablation keeps of the run that it examines."""
+
+    run: str
+    champion: str
+    beaten: tuple[str, ...] = ()
+    """The arms that the champion beat there."""
+    seen: tuple[str, ...] = ()
+    """Digests of the queries that it learned from or was selected on, which no later test may hold."""
+    carry: Carry = "architecture"
+    undone: dict[str, str] = {}
+    """For each arm of an ablation, what it lacks."""
+    skipped: dict[str, str] = {}
+    """Changes that cannot be undone alone, with the reason."""
+
+
+class Settings(Strict):
+    command: Command
+    setups: tuple[Setup, ...]
+    """One, except in a transfer."""
+    api_base: str | None = None
+    recipe: Recipe
+    learn_tasks: int | None = None
+    """As the user gave it. The recipe's own sizes shrink to fit the tasks; these do not."""
+    test_tasks: int | None = None
+    providers: tuple[Candidate, ...]
+    """The seeds of a search, or the arms of any other run."""
+    experience: str | None = None
+    designer: str = "rules"
+    creativity: float = 0.5
+    seed: int = 0
+    repeats: int = 1
+    folds: int | None = None
+    online: bool = False
+    origin: Origin | None = None
+    limits: Limits

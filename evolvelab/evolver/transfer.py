@@ -1,0 +1,101 @@
+"""`transfer`: a champion, with no further evolution, on other benchmarks, models and agents."""
+
+from collections.abc import Sequence
+from itertools import product
+from pathlib import Path
+
+from evolvelab.benchmarks.manifest import read_manifest
+from evolvelab.core.errors import InputError
+from evolvelab.evolver.arms import Scoreboard
+from evolvelab.evolver.candidates import NONE, TRACE, control, distinct
+from evolvelab.evolver.exam import examine
+from evolvelab.evolver.lab import Lab
+from evolvelab.evolver.options import Options, data_folder
+from evolvelab.evolver.origin import champion_of, stored_settings
+from evolvelab.evolver.settings import Carry, Origin, Settings
+from evolvelab.evolver.verdict import conclude, fault_warnings
+from evolvelab.journal.entries import Candidate, Inputs, TrialRecord
+from evolvelab.journal.journal import Journal
+from evolvelab.journal.results import Away
+from evolvelab.trials.setup import Setup
+
+
+def transfer_settings(
+    run: Path, options: Options, *, to: Sequence[str], models: Sequence[str], agents: Sequence[str], carry: Carry
+) -> Settings:
+    """Every combination of the benchmarks, models and agents. What is not named stays as it was at home."""
+    if not (to or models or agents):
+        raise InputError("Name where to go, with --to BENCHMARK, --model MODEL or --agent AGENT.")
+    with Journal(run) as journal:
+        home, result, champion = stored_settings(journal), journal.result(), champion_of(journal)
+        seeds = [journal.need(Candidate, name) for name in (result.champion_seed,) if name]
+        tested = {arm.name for arm in result.arms}
+        seen = _seen(journal)
+    arms = distinct([champion, *seeds, control(TRACE), control(NONE)])
+    if carry == "content":
+        if champion.code or options.embedder:
+            raise InputError("--carry content needs a genotype and its own embedder. Use --carry architecture.")
+        arms = [arm for arm in arms if arm.id in tested]
+    manifests = [read_manifest(name, options.task_file).model_dump(mode="json") for name in to]
+    setups = [
+        _setup(home.setups[0], options, manifest, model, agent)
+        for manifest, model, agent in product(manifests or [None], models or [None], agents or [None])
+    ]
+    beaten = [name for name, versus in result.champion_versus.items() if versus.verdict == "helps"]
+    origin = Origin(run=str(run.resolve()), champion=champion.id, beaten=tuple(beaten), seen=seen, carry=carry)
+    return options.settings("transfer", setups=setups, providers=arms, home=home, origin=origin)
+
+
+def transfer(lab: Lab) -> None:
+    origin = lab.settings.origin
+    assert origin
+    boards = [Scoreboard(trials) for trials in examine(lab, lab.settings.providers)]
+    if any(origin.champion not in board.trials for board in boards):
+        raise InputError(
+            f"{origin.champion} cannot run there, because its code failed. See: evolvelab show {lab.journal.folder}"
+        )
+    rows = []
+    for site, board in zip(lab.sites, boards, strict=True):
+        versus, setup = board.versus_all(origin.champion), site.arena.setup
+        row = Away(
+            target=site.label,
+            benchmark=site.arena.benchmark.name,
+            model=setup.model,
+            agent=setup.agent,
+            arms=board.arms(),
+            champion_versus=versus,
+            verdict=versus[NONE].verdict,
+            home_only=tuple(name for name in origin.beaten if name in versus and versus[name].verdict != "helps"),
+        )
+        rows.append(row)
+    first = conclude(lab, boards[0], origin.champion)
+    flags = [
+        f"{origin.champion} beat {' and '.join(row.home_only)} at home but not on {row.target}."
+        for row in rows
+        if row.home_only
+    ]
+    helped = sum(row.verdict == "helps" for row in rows)
+    details = {
+        "champion": origin.champion,
+        "champion_versus": rows[0].champion_versus,
+        "summary": f"{origin.champion}, carried as {origin.carry}, helps on {helped} of {len(rows)} targets.",
+        "warnings": (*flags, *first.warnings, *(text for board in boards[1:] for text in fault_warnings(lab, board))),
+        "transfers": tuple(rows),
+    }
+    lab.journal.put(first.model_copy(update=details))
+
+
+def _setup(
+    home: Setup, options: Options, manifest: dict[str, object] | None, model: str | None, agent: str | None
+) -> Setup:
+    setup = options.setup(manifest or home.manifest, model=model, agent=agent, home=home)
+    if manifest is None and options.data is None:
+        return setup.model_copy(update={"data": home.data})
+    return setup.model_copy(update={"data": data_folder(options.data, setup.manifest)})
+
+
+def _seen(journal: Journal) -> tuple[str, ...]:
+    queries = journal.need(Inputs).queries
+    trials = journal.all(TrialRecord)
+    learned = {outcome.task for trial in trials for outcome in journal.outcomes(trial.id, "learn")}
+    return tuple(sorted({queries[task] for task in learned if task in queries}))

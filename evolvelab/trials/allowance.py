@@ -1,0 +1,57 @@
+"""The caps as they apply to whole episodes, kept under any concurrency."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Condition
+
+from evolvelab.core.errors import BudgetSpent
+from evolvelab.models.budget import Budget
+
+
+class Allowance:
+    def __init__(self, max_episodes: int | None, budget: Budget, *, spent: int = 0) -> None:
+        self.max_episodes, self.budget, self.spent = max_episodes, budget, spent
+        self.held_back = 0
+        """Episodes kept for the final test."""
+        self._running = 0
+        self._dearest: float | None = None
+        self._changed = Condition()
+
+    @contextmanager
+    def reserve(self, *, black_box: bool) -> Iterator[None]:
+        """Hold a place for one episode. Those running may turn out cheap or duplicates, so they are waited for."""
+        with self._changed:
+            while refusal := self._too_many() or (black_box and self._too_dear()):
+                if not self._running:
+                    raise BudgetSpent(refusal)
+                self._changed.wait()
+            self._running += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._running -= 1
+                self._changed.notify_all()
+
+    def spend(self, reported_usd: float) -> None:
+        """Count an episode, with what a black-box agent says that it cost."""
+        with self._changed:
+            self.spent += 1
+            self._dearest = max(self._dearest or 0.0, reported_usd)
+            self.budget.spend(reported_usd)
+
+    def _too_many(self) -> str:
+        if self.max_episodes is None or self.spent + self._running + self.held_back < self.max_episodes:
+            return ""
+        held = f", with {self.held_back} held back for the test" if self.held_back else ""
+        return f"The cap of {self.max_episodes} episodes is reached{held}. Raise --max-episodes to go on."
+
+    def _too_dear(self) -> str:
+        """A black box's price is known only from its past, so its first episode runs alone."""
+        left = self.budget.left
+        if left is None:
+            return ""
+        worst = left if self._dearest is None else self._dearest
+        if left > 0 and worst * (self._running + 1) <= left:
+            return ""
+        return f"The cap of ${self.budget.max_usd:g} is reached. Raise --max-usd to go on."

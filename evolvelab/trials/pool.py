@@ -1,0 +1,63 @@
+"""Where episodes run. Those of all candidates share one pool."""
+
+from dataclasses import dataclass
+from threading import Event, Semaphore
+from typing import Protocol
+
+from evolvelab.core.agents import Agent
+from evolvelab.core.errors import Stopped
+from evolvelab.core.memory import BaseMemoryProvider
+from evolvelab.core.tasks import Environment, Task
+from evolvelab.journal.episodes import Episode
+from evolvelab.models.gateway import Gateway
+from evolvelab.trials.episode import play
+from evolvelab.trials.setup import Setup
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    task: Task
+    memory: BaseMemoryProvider
+    episode_id: str
+    repeat: int = 0
+    hint: str = ""
+
+
+class Pool(Protocol):
+    size: int
+    """How many episodes it runs at once."""
+
+    def play(self, job: Job, setup: Setup, agent: Agent, environment: Environment) -> Episode:
+        """Wait for a place, and run the episode there."""
+
+    def close(self) -> None:
+        """Start nothing more."""
+
+
+class Threads:
+    """Runs each episode on the thread that asks for it."""
+
+    def __init__(self, gateway: Gateway, *, size: int, timeout: float) -> None:
+        self.size = size
+        self._gateway, self._timeout = gateway, timeout
+        self._places = Semaphore(size)
+        self._closed = Event()
+
+    def play(self, job: Job, setup: Setup, agent: Agent, environment: Environment) -> Episode:
+        with self._places:
+            if self._closed.is_set():
+                raise Stopped("The run has ended.")
+            services = setup.services(self._gateway, job.repeat)
+            return play(
+                agent,
+                job.task,
+                environment,
+                job.memory,
+                services,
+                episode_id=job.episode_id,
+                hint=job.hint,
+                timeout=self._timeout,
+            )
+
+    def close(self) -> None:
+        self._closed.set()

@@ -1,0 +1,149 @@
+"""One memory on a stream of tasks. A task is always scored before it is learned from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
+
+from evolvelab.core.experience import Experience
+from evolvelab.core.memory import BaseMemoryProvider
+from evolvelab.core.parallel import side_by_side
+from evolvelab.core.tasks import Task
+from evolvelab.core.usage import charge, metered
+from evolvelab.journal.entries import Holdings, TrialRecord
+from evolvelab.journal.episodes import Episode, Outcome, Stage
+from evolvelab.journal.tracker import Tracker
+from evolvelab.providers.foreign import ForeignMemory
+from evolvelab.providers.memory import GenotypeMemory
+from evolvelab.trials.arena import Arena
+from evolvelab.trials.feedback import Feedback, experience_of, reflect
+from evolvelab.trials.memories import NoMemory, TrialMemory, holdings_of
+from evolvelab.trials.pool import Job
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schooling:
+    """How every memory in a run learns."""
+
+    batch: int
+    feedback: Feedback
+    retries: int
+
+
+def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+class Trial:
+    def __init__(
+        self, record: TrialRecord, memory: TrialMemory, arena: Arena, schooling: Schooling, tracker: Tracker
+    ) -> None:
+        self.record, self.memory = record, memory
+        self.outcomes: dict[Stage, list[Outcome]] = {"learn": [], "retry": [], "test": [], "probe": []}
+        self._arena, self._schooling, self._tracker = arena, schooling, tracker
+        self._clock = 0
+        arena.journal.put(record)
+
+    def read_logs(self, logs: Sequence[Experience]) -> None:
+        for batch in batches(logs, self._schooling.batch):
+            with metered() as meter:
+                self._take_in(batch)
+            self._update(learned=self.record.learned + len(batch), learning=self.record.learning + meter.usage)
+
+    def study(self, shared: Sequence[Episode]) -> None:
+        """Take in episodes that were played once for all arms, with no memory."""
+        for batch in batches(shared, self._schooling.batch):
+            self._learn_from(batch, [f"{self.record.id}:shared"] * len(batch), NoMemory())
+
+    def learn(self, tasks: Sequence[Task], stage: Stage = "learn") -> None:
+        """Play each batch against the memory as it stands, then take it in."""
+        for batch in batches(tasks, self._schooling.batch):
+            ids = self._episode_ids(stage, len(batch))
+            self._learn_from(self.play(batch, stage), ids, self.memory)
+
+    def test(self, tasks: Sequence[Task]) -> None:
+        """Play with the memory frozen."""
+        self.memory.freeze()
+        if isinstance(self.memory, ForeignMemory) and self.memory.reads_write:
+            for task in tasks:
+                self.memory.restore()
+                self.play([task], "test")
+        else:
+            for batch in batches(tasks, 8 * self._arena.pool.size):  # so that a long test is never all in RAM
+                self.play(batch, "test")
+
+    def play(self, tasks: Sequence[Task], stage: Stage) -> list[Episode]:
+        return self._play(tasks, stage, self.memory, [""] * len(tasks))
+
+    def finish(self) -> None:
+        if self.record.purpose == "test" and isinstance(self.memory, GenotypeMemory):
+            self._arena.journal.put(Holdings(trial=self.record.id, records=tuple(holdings_of(self.memory))))
+        self._update()
+        self.memory.close()
+        self.record = self.record.model_copy(update={"finished": True})
+        self._arena.journal.put(self.record)
+
+    def _play(
+        self, tasks: Sequence[Task], stage: Stage, memory: BaseMemoryProvider, hints: Sequence[str]
+    ) -> list[Episode]:
+        jobs = [
+            Job(task=task, memory=memory, episode_id=episode_id, repeat=self.record.repeat, hint=hint)
+            for task, episode_id, hint in zip(tasks, self._episode_ids(stage, len(tasks)), hints, strict=True)
+        ]
+        played = self._arena.play_all(jobs, after_each=None if stage == "retry" else self._tracker.advance)
+        for key, episode in played:
+            position = len(self.outcomes[stage])
+            outcome = Outcome.of(episode, key, trial=self.record.id, stage=stage, position=position, clock=self._clock)
+            self._arena.journal.add_outcome(outcome, episode)
+            self.outcomes[stage].append(outcome)
+        return [episode for _, episode in played]
+
+    def _learn_from(self, episodes: Sequence[Episode], ids: Sequence[str], played_with: BaseMemoryProvider) -> None:
+        attempts = [[experience] for experience in self._experiences(episodes, ids)]
+        with metered() as meter:
+            for _ in range(self._schooling.retries if self.memory.learns_from_retries else 0):
+                failed = [
+                    (one.task, tries)
+                    for one, tries in zip(episodes, attempts, strict=True)
+                    if tries[-1].passed is False
+                ]
+                self._retry(failed, played_with)
+            self._take_in([experience for tries in attempts for experience in tries])
+        self._update(learned=self.record.learned + len(episodes), learning=self.record.learning + meter.usage)
+
+    def _retry(self, failed: Sequence[tuple[Task, list[Experience]]], memory: BaseMemoryProvider) -> None:
+        """Add an attempt after a reflection to each list. The memory that wants retries pays for them."""
+        model = self._arena.gateway.model(self._arena.setup.memory_model, "memory", repeat=self.record.repeat)
+        reflections = side_by_side(partial(reflect, model=model), [tries[-1] for _, tries in failed])
+        advised = [(task, tries, text) for (task, tries), text in zip(failed, reflections, strict=True) if text]
+        ids = self._episode_ids("retry", len(advised))
+        episodes = self._play([task for task, _, _ in advised], "retry", memory, [text for _, _, text in advised])
+        for (_, tries, text), episode, experience in zip(
+            advised, episodes, self._experiences(episodes, ids), strict=True
+        ):
+            charge(episode.usage + episode.memory_usage)
+            tries.append(replace(experience, reflection=text))
+
+    def _experiences(self, episodes: Sequence[Episode], ids: Sequence[str]) -> list[Experience]:
+        judge = self._arena.gateway.model(self._arena.setup.judge_model, "judge", repeat=self.record.repeat)
+        feedback = self._schooling.feedback
+        with metered():  # the judge is the run's cost, not the candidate's
+            return side_by_side(
+                lambda pair: experience_of(*pair, feedback, judge),
+                zip(episodes, ids, strict=True),
+                threads=len(episodes) if feedback == "judge" else 1,
+            )
+
+    def _take_in(self, experiences: Sequence[Experience]) -> None:
+        self.memory.take_in_batch([experience.to_trajectory() for experience in experiences])
+        self._clock += len(experiences)
+
+    def _episode_ids(self, stage: Stage, count: int) -> list[str]:
+        first = len(self.outcomes[stage])
+        return [f"{self.record.id}:{stage}:{position}" for position in range(first, first + count)]
+
+    def _update(self, **fields: object) -> None:
+        self.record = self.record.model_copy(update={"records": self.memory.count(), **fields})
+        self._arena.journal.put(self.record)
