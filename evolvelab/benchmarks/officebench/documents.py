@@ -77,7 +77,7 @@ class Word:
     @staticmethod
     def convert_to_pdf(desk: Desk, word_file_path: str, pdf_file_path: str) -> str:
         """Save a Word document as a PDF."""
-        formats.write_pdf(desk.path(pdf_file_path), formats.document_text(desk.file(word_file_path)).splitlines())
+        formats.write_pdf(desk.path(pdf_file_path), formats.printed_lines(desk.file(word_file_path)))
         return "PDF created."
 
 

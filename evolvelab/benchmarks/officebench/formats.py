@@ -71,6 +71,13 @@ def document_text(path: Path) -> str:
     return "\n".join(paragraph.text for paragraph in open_document(path).paragraphs)
 
 
+def printed_lines(path: Path) -> list[str]:
+    """What a document shows on paper, which unlike its body text includes tables and text boxes."""
+    # A text box is stored twice, the second time as a fallback for old programs.
+    paragraphs = open_document(path).element.xpath("//w:p[not(ancestor::*[local-name() = 'Fallback'])]")
+    return [line for paragraph in paragraphs for line in paragraph.text.split("\n")]
+
+
 def write_document(path: Path, paragraphs: Iterable[str] = ()) -> None:
     from docx import Document
 

@@ -54,8 +54,10 @@ def _message_text(path: Path, limit: int | None = None) -> str:
     return f"{headers}Content: {body[:limit]}"
 
 
-def _as_text(name: str, value: str) -> object:
-    return policy.default.header_factory("Subject" if name.lower() in ("from", "to") else name, value)
+def _as_text(name: str, value: str) -> str:
+    """Addresses are read as plain text, which keeps the ones that are not well formed."""
+    header: str = policy.default.header_factory("Subject" if name.lower() in ("from", "to") else name, value)
+    return header
 
 
 def _user(name: str) -> str:
