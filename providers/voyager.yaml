@@ -10,5 +10,5 @@ departures:
 banks:
   - encode: {use: skill, form: code}
     store: {use: table, repeat: replace}
-    retrieve: [{use: rank, k: 5, budget: 1500}]
+    retrieve: [{use: rank, k: 5, budget: 1000}]
     manage: []

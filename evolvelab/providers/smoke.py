@@ -9,6 +9,7 @@ from evolvelab.core.memory import ORCHESTRATOR, MemoryItem, make_request
 from evolvelab.core.models import Embedder, LanguageModel
 from evolvelab.core.transcript import write_transcript
 from evolvelab.providers.genotype import Bank, Genotype
+from evolvelab.providers.manage.written import WrittenManager
 from evolvelab.providers.memory import GenotypeMemory
 from evolvelab.providers.records import Record
 from evolvelab.providers.slots import LearningEncoder
@@ -77,7 +78,7 @@ def _idleness(bank: Bank, episodes: Sequence[Experience], records: Sequence[Reco
     live = [record for record in records if not record.retired and not record.role]
     if isinstance(selector, Written) and live and not served and selector is bank.retrieve[-1]:
         return str(selector.failure(f"It served none of {len(live)} records, even for the tasks that they came from."))
-    managers: list[Written] = [manager for manager in bank.manage if isinstance(manager, Written)]
+    managers = [manager for manager in bank.manage if isinstance(manager, WrittenManager)]
     if managers and records and all(record.retired and record.retired.component == "written" for record in records):
         return str(managers[0].failure("It retired every record."))
     return None

@@ -1,10 +1,14 @@
 import json
+import math
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evolvelab.agents.solo import SoloAgent
+from evolvelab.benchmarks.workflows import WorkflowsManifest
 from evolvelab.core.errors import Refused
 from evolvelab.core.experience import Experience
 from evolvelab.core.memory import make_request
@@ -15,7 +19,9 @@ from evolvelab.providers.memory import GenotypeMemory
 from evolvelab.providers.skills.deriving import derive
 from evolvelab.providers.skills.program import check_name
 from evolvelab.providers.skills.running import replay
-from tests.support.scripted import ScriptedModel, text_of
+from evolvelab.trials.episode import play
+from tests.support.follower import follow
+from tests.support.scripted import ScriptedModel, services, text_of
 
 PEOPLE = {"type": "string", "enum": ["ada", "bo", "security"]}
 TOOLS = (Tool("accounts.disable", "", {"user": PEOPLE}, ("user",)), Tool("mail.send", "", {"to": PEOPLE}, ("to",)))
@@ -79,7 +85,10 @@ def test_a_small_model_is_not_asked_and_is_shown_the_skill_as_a_transcript():
     corrected = Experience(query="Offboard ada", steps=(failed,), passed=False, correction=solved().steps, tools=TOOLS)
     memory = learn(memory_of("voyager", model), corrected, solved("bo has left", offboarding("bo")), solved())
     ((name, skill),) = skills(memory).items()
-    assert memory.recall("Offboard bo") == f'Task: bo has left\nAction: {name}(user="bo")\nResult: ok\nDone.'
+    assert memory.recall("Offboard bo").split("\n\n") == [
+        f'Task: Offboard ada\nAction: {name}(user="ada")\nResult: ok\nDone.',
+        f'Task: bo has left\nAction: {name}(user="bo")\nResult: ok\nDone.',
+    ]
     assert (skill.tool.description, skill.tool.parameters) == ("Offboard <user>\n<user> has left", {"user": PEOPLE})
     assert actions_of(skill, user="bo") == offboarding("bo")
     assert not model.prompts
@@ -182,3 +191,83 @@ def test_a_derived_skill_always_repeats_its_episode(query, steps, form):
     program, arguments = derive(Experience(query=query, steps=tuple(steps)), form)
     check_name(program.name, program.tools)
     assert replay(program, arguments, steps, {}) == steps[-1].observation
+
+
+def test_skillweaver_hides_an_edited_skill_until_it_passes_again():
+    broken = draft(OFFBOARD.replace("'security'", "'bo'"))
+    model = ScriptedModel([draft(), broken, broken, broken, draft()])
+    memory = learn(memory_of("skillweaver", model), solved())
+    assert actions_of(skills(memory)["offboard"], user="bo") == offboarding("bo")
+    assert "offboard" not in skills(learn(memory, solved()))
+    assert "offboard" in skills(learn(memory, solved()))
+    assert "offboard (failed its replay" in text_of(model.prompts[-1])
+    assert [record.fields["version"] for record in memory.records() if record.name == "offboard"] == [3]
+
+
+def test_a_mobile_e_shortcut_performs_its_actions_in_order_and_keeps_its_name():
+    steps = [
+        {"tool": "accounts.disable", "arguments_map": {"user": "leaver"}},
+        {"tool": "mail.send", "fixed": {"to": "security"}},
+    ]
+    reply = {
+        "name": "offboard",
+        "description": "First.",
+        "steps": steps,
+        "arguments": {"leaver": "ada"},
+        "notes": "Tip",
+    }
+    model = ScriptedModel(lambda prompt: json.dumps(reply))
+    memory = learn(memory_of("mobile-e", model), solved())
+    reply["description"] = "Second."
+    (skill,) = skills(learn(memory, solved())).values()
+    assert actions_of(skill, leaver="bo") == offboarding("bo")
+    assert skill.tool == Tool("offboard", "First.", {"leaver": PEOPLE}, ("leaver",))
+    assert memory.recall("Offboard bo").startswith("Tip")
+
+
+class Compass:
+    """Embeds a text at the angle of the first of these words in it."""
+
+    name = "compass"
+    ANGLES = (("north", math.acos(0.8)), ("beyond", math.acos(0.8) + math.acos(0.9)), ("south", 3.0), ("", 0.0))
+
+    def embed(self, texts):
+        angles = [next(angle for word, angle in self.ANGLES if word in text) for text in texts]
+        return np.array([[math.cos(angle), math.sin(angle)] for angle in angles], dtype=np.float32)
+
+
+def test_cerebra_brings_in_a_neighbour_and_serves_nothing_below_its_floor():
+    design = read_genotype("cerebra").to_data()
+    lessons = design["banks"][0]
+    _, rank, expand, _ = lessons["retrieve"]
+    # One hit by meaning alone, unmerged and uncomposed, so that the graph's own arithmetic shows.
+    lessons |= {"retrieve": [rank | {"k": 1, "lexical": 0}, expand], "manage": []}
+    replies = [json.dumps({"lessons": [word]}) for word in ("north", "beyond")]
+    genotype = parse_genotype(design | {"banks": [lessons]}, "test")
+    memory = learn(GenotypeMemory(genotype, model=ScriptedModel(replies), embedder=Compass()), solved(), solved())
+    scores = {item.content: item.score for item in memory.provide_memory(make_request("east")).memories}
+    assert scores == pytest.approx({"Lesson: north": 0.8, "Lesson: beyond": 0.504}, abs=1e-3)
+    assert memory.recall("south") == ""
+
+
+def test_cerebra_serves_advice_beside_a_function():
+    reply = json.loads(draft()) | {
+        "lessons": ["Tell security of a leaver."],
+        "queries": ["leaver"],
+        "advice": ["Tell."],
+    }
+    memory = learn(memory_of("cerebra", ScriptedModel(json.dumps(reply))), solved())
+    assert memory.recall("Offboard bo").startswith("Advice: Tell.")
+    assert actions_of(skills(memory)["offboard"], user="bo") == offboarding("bo")
+
+
+def test_an_agent_solves_new_tasks_through_a_skill_learned_from_a_correction():
+    benchmark = WorkflowsManifest.model_construct(name="workflows", tasks=200).open(None)
+    first = benchmark.tasks()[0]
+    later = [task for task in benchmark.tasks() if task.family == first.family and task.query != first.query]
+    office = benchmark.environment(first)
+    failed = Experience(query=first.query, passed=False, correction=office.grade("").correction, tools=(*office.tools,))
+    memory = learn(memory_of("voyager", ScriptedModel(small=True)), failed)
+    episode = play(SoloAgent(ScriptedModel(follow)), later[0], benchmark.environment(later[0]), memory, services())
+    assert episode.grade.passed
+    assert {step.skill for step in episode.steps} == {memory.records()[0].name}

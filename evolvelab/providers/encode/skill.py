@@ -96,13 +96,15 @@ def _derived(program: Program, arguments: Mapping[str, Any], experience: Experie
         result = replay(program, arguments, experience.steps, {})
     except CodeFailed:  # too many actions, or values that are not JSON
         return []
-    # Its description is the requests that it has served, so that each wording finds it.
+    examples = _example(program, arguments, experience, result)
+    # Each wording of the request joins its description, to be found by, and its examples, to be copied.
     for known in context.bank.repeats(_record(program, "")):
         wordings = known.key.splitlines()
         if program.description in wordings or len(wordings) >= _WORDINGS:
             return [Amend(known.id)]
         program = program.model_copy(update={"description": "\n".join([*wordings, program.description])})
-    return [_record(program, _example(program, arguments, experience, result))]
+        examples = f"{known.body}\n\n{examples}"
+    return [_record(program, examples)]
 
 
 def _next_version(program: Program, library: Library) -> Program:

@@ -41,9 +41,9 @@ each episode that the gene `outcomes` accepts: "success" (the default), "failure
 batch do not see each other's records.""",
     "retrieve": """\
 `def retrieve(request)` returns what to serve, best first, as a list that may be empty. Each entry is a record's id, \
-or `{"text": str, "sources": [ids]}` for text that you composed from records. It can change nothing, and must cope with \
+or `{"text": str, "sources": [ids]}` for text that you composed from records. It changes nothing, and must cope with \
 an empty bank. It replaces the stage that selects (`rank`, `all`), and takes that stage's genes `when` ("start", the \
-default; "steps"; "always"), `every`, `placement`, `order` and `budget` (tokens; what does not fit is left out).
+default; "steps"; "always"), `every`, `placement`, `order` and `budget` (tokens; the rest is left out).
 `request` is a dict of `query` (the task), `subtask` and `role` (in a team, else ""), `step` (0 at the start), `state` \
 (the latest observation), `context` (the transcript so far) and `clock`.""",
     "manage": """\
