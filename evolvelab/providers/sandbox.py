@@ -12,7 +12,7 @@ from functools import cache
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
-from evolvelab.core.errors import Refused
+from evolvelab.core.errors import Refused, Stopped
 
 if TYPE_CHECKING:
     from pydantic_monty import ExternalResult, FunctionSnapshot, Monty, MontyError, MontySession
@@ -69,7 +69,7 @@ def run_code(
     Host functions run on the calling thread, each at most as often as `caps` says. The code can catch their `Refused`
     as a RuntimeError; anything else that they raise ends the run and reaches the caller.
     """
-    from pydantic_monty import MontyError
+    from pydantic_monty import MontyCrashedError, MontyError
 
     checkout = _pool().checkout(
         limits={"max_feed_duration_secs": SECONDS, "max_memory": MEGABYTES << 20, "max_suspensions": 2 * HOST_CALLS},
@@ -82,6 +82,9 @@ def run_code(
             gate.feed(session, code)
             return _data(gate.feed(session, f"{function}(**_arguments)", _arguments=_sendable(arguments)))
     except MontyError as error:
+        # Ctrl-C reaches the workers too, and must not be recorded as the code's failure.
+        if isinstance(error, MontyCrashedError) and ("SIGINT" in str(error) or "SIGTERM" in str(error)):
+            raise Stopped("The sandbox was interrupted.") from error
         raise CodeFailed(_explain(error, code)) from error
 
 

@@ -1,10 +1,12 @@
+import os
+import signal
 import subprocess
 import sys
 from threading import Barrier
 
 import pytest
 
-from evolvelab.core.errors import BudgetSpent, InputError, PromptTooLong, Refused
+from evolvelab.core.errors import BudgetSpent, InputError, PromptTooLong, Refused, Stopped
 from evolvelab.core.parallel import side_by_side
 from evolvelab.core.usage import Usage, charge, metered
 from evolvelab.providers import sandbox
@@ -112,3 +114,17 @@ inside.wait()
 """
     finished = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
     assert (finished.returncode, finished.stderr) == (0, b"")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_an_interrupted_worker_is_not_the_codes_fault(monkeypatch):
+    feed, workers = sandbox._Gate.feed, []
+
+    def noting_the_worker(gate, session, code, **inputs):
+        result = feed(gate, session, code, **inputs)
+        workers.append(session.worker_pid)
+        return result
+
+    monkeypatch.setattr(sandbox._Gate, "feed", noting_the_worker)
+    with pytest.raises(Stopped):
+        run("interrupt()", "while True: pass", interrupt=lambda: os.kill(workers[0], signal.SIGINT))
