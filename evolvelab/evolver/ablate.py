@@ -13,6 +13,7 @@ from evolvelab.evolver.options import Options
 from evolvelab.evolver.origin import champion_of, stored_settings
 from evolvelab.evolver.settings import Origin, Settings
 from evolvelab.evolver.verdict import conclude
+from evolvelab.journal.entries import Run
 from evolvelab.journal.journal import Journal
 from evolvelab.journal.results import Ablation
 from evolvelab.trials.memories import genotype_of
@@ -23,7 +24,7 @@ def ablate_settings(run: Path, options: Options) -> Settings:
         home, champion = stored_settings(journal), champion_of(journal)
         if home.command != "evolve":
             raise InputError(f"{run}: `ablate` takes a run of `evolve`, and this is one of `{home.command}`.")
-        seed = seed_of(journal, champion)
+        seed, private = seed_of(journal, champion), journal.need(Run).private
     genotype = genotype_of(champion)
     arms = [champion]
     undone, skipped = {EMPTY_STORE: "all that it learned"}, {}
@@ -34,11 +35,12 @@ def ablate_settings(run: Path, options: Options) -> Settings:
         except InputError as error:
             skipped[change.text] = str(error)
     arms += [candidate_from(genotype, EMPTY_STORE, designed_by="control"), control(NONE)]
-    origin = Origin(run=str(run.resolve()), champion=champion.id, undone=undone, skipped=skipped)
-    setup = options.setup(home.setups[0].manifest, home=home.setups[0])
-    setup = setup.model_copy(update={"data": setup.data or home.setups[0].data})
-    settings = options.settings("ablate", setups=[setup], providers=arms, home=home, origin=origin)
-    return settings.model_copy(update={"experience": settings.experience or home.experience})
+    origin = Origin(run=str(run.resolve()), champion=champion.id, private=private, undone=undone, skipped=skipped)
+    setup = options.setup(home.setups[0].manifest, home.setups[0])
+    logs = None if options.experience else home.experience
+    return options.settings(
+        "ablate", [setup], options.choose_recipe(setup, home), arms, home, origin=origin, experience=logs
+    )
 
 
 def ablate(lab: Lab) -> None:

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from evolvelab.core.files import Strict
 from evolvelab.evolver.recipe import Recipe
 from evolvelab.journal.entries import Candidate
@@ -18,6 +20,7 @@ class Origin(Strict):
 
     run: str
     champion: str
+    private: bool
     beaten: tuple[str, ...] = ()
     """The arms that the champion beat there."""
     seen: tuple[str, ...] = ()
@@ -42,10 +45,10 @@ class Settings(Strict):
     """The seeds of a search, or the arms of any other run."""
     experience: str | None = None
     designer: str = "rules"
-    creativity: float = 0.5
+    creativity: float = Field(0.5, ge=0, le=1)
     seed: int = 0
     repeats: int = 1
-    folds: int | None = None
+    folds: int | None = Field(None, ge=2)
     online: bool = False
     origin: Origin | None = None
     limits: Limits

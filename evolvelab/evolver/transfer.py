@@ -1,7 +1,6 @@
 """`transfer`: a champion, with no further evolution, on other benchmarks, models and agents."""
 
 from collections.abc import Sequence
-from itertools import product
 from pathlib import Path
 
 from evolvelab.benchmarks.manifest import read_manifest
@@ -10,14 +9,13 @@ from evolvelab.evolver.arms import Scoreboard
 from evolvelab.evolver.candidates import NONE, TRACE, control, distinct
 from evolvelab.evolver.exam import examine
 from evolvelab.evolver.lab import Lab
-from evolvelab.evolver.options import Options, data_folder
+from evolvelab.evolver.options import Options
 from evolvelab.evolver.origin import champion_of, stored_settings
 from evolvelab.evolver.settings import Carry, Origin, Settings
 from evolvelab.evolver.verdict import conclude, fault_warnings
-from evolvelab.journal.entries import Candidate, Inputs, TrialRecord
+from evolvelab.journal.entries import Candidate, Inputs, Run, TrialRecord
 from evolvelab.journal.journal import Journal
 from evolvelab.journal.results import Away
-from evolvelab.trials.setup import Setup
 
 
 def transfer_settings(
@@ -30,20 +28,26 @@ def transfer_settings(
         home, result, champion = stored_settings(journal), journal.result(), champion_of(journal)
         seeds = [journal.need(Candidate, name) for name in (result.champion_seed,) if name]
         tested = {arm.name for arm in result.arms}
-        seen = _seen(journal)
+        seen, private = _seen(journal), journal.need(Run).private
     arms = distinct([champion, *seeds, control(TRACE), control(NONE)])
     if carry == "content":
         if champion.code or options.embedder:
             raise InputError("--carry content needs a genotype and its own embedder. Use --carry architecture.")
         arms = [arm for arm in arms if arm.id in tested]
-    manifests = [read_manifest(name, options.task_file).model_dump(mode="json") for name in to]
+    manifests = [
+        read_manifest(name, options.task_file if Path(name).is_file() else {}).model_dump(mode="json") for name in to
+    ]
     setups = [
-        _setup(home.setups[0], options, manifest, model, agent)
-        for manifest, model, agent in product(manifests or [None], models or [None], agents or [None])
+        options.model_copy(update={"model": model, "agent": agent}).setup(manifest, home.setups[0])
+        for manifest in manifests or [home.setups[0].manifest]
+        for model in models or [None]
+        for agent in agents or [None]
     ]
     beaten = [name for name, versus in result.champion_versus.items() if versus.verdict == "helps"]
-    origin = Origin(run=str(run.resolve()), champion=champion.id, beaten=tuple(beaten), seen=seen, carry=carry)
-    return options.settings("transfer", setups=setups, providers=arms, home=home, origin=origin)
+    origin = Origin(
+        run=str(run.resolve()), champion=champion.id, private=private, beaten=tuple(beaten), seen=seen, carry=carry
+    )
+    return options.settings("transfer", setups, options.choose_recipe(setups[0], home), arms, home, origin=origin)
 
 
 def transfer(lab: Lab) -> None:
@@ -83,15 +87,6 @@ def transfer(lab: Lab) -> None:
         "transfers": tuple(rows),
     }
     lab.journal.put(first.model_copy(update=details))
-
-
-def _setup(
-    home: Setup, options: Options, manifest: dict[str, object] | None, model: str | None, agent: str | None
-) -> Setup:
-    setup = options.setup(manifest or home.manifest, model=model, agent=agent, home=home)
-    if manifest is None and options.data is None:
-        return setup.model_copy(update={"data": home.data})
-    return setup.model_copy(update={"data": data_folder(options.data, setup.manifest)})
 
 
 def _seen(journal: Journal) -> tuple[str, ...]:

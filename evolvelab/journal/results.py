@@ -109,3 +109,18 @@ class Result(Entry):
     transfers: tuple[Away, ...] = ()
     ablations: tuple[Ablation, ...] = ()
     spent: Spent = Spent()
+
+
+class Estimate(Part):
+    """What `--dry-run` gives. Episodes are the most that the plan holds; the rest is a rough guess."""
+
+    format: Literal[1] = 1
+    status: Literal["dry_run"] = "dry_run"
+    episodes: int
+    calls: int
+    tokens: int
+    usd: float | None
+    test_tasks: int
+    detectable_gain: float
+    own_agent: bool
+    """The agent's own calls are not among the figures."""

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from threading import Lock
 from uuid import uuid4
 
@@ -63,16 +64,18 @@ class Arena:
         return played
 
     def play(self, job: Job) -> Played:
-        agent = self.own_agent or self.setup.make_agent(self.gateway, job.repeat)
+        agent = self.own_agent or self.setup.built_in_agent(self.gateway, job.repeat)
         # A memory whose reads write may meet only its own episode again, which happens when a run is resumed.
         private = job.episode_id if job.memory.reads_write or not self.reuse else ""
-        judge = self.setup.judge_model if self.benchmark.uses_judge else ""
-        situation = digest(
-            self.setup.manifest, self.benchmark.identity, judge, agent.identity, job.task, job.repeat, private
-        )
+        situation = digest(self._identity, agent.identity, job.task, job.repeat, private)
         # Our agents share identical calls in flight. A black box cannot, so its episodes on one task take turns.
         with self._turns[situation] if agent.black_box else nullcontext():
             return find_reusable(job, self.journal.episodes_in(situation)) or self._pay(job, agent, situation)
+
+    @cached_property
+    def _identity(self) -> str:
+        judge = self.setup.judge_model if self.benchmark.uses_judge else ""
+        return digest(self.setup.manifest, self.benchmark.identity, judge)
 
     def _pay(self, job: Job, agent: Agent, situation: str) -> Played:
         with self.allowance.reserve(black_box=agent.black_box):

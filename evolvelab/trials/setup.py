@@ -1,23 +1,26 @@
 """What is solved, by whom, and within which limits."""
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
-
-from pydantic import Field
 
 from evolvelab.agents.function import FunctionAgent
 from evolvelab.agents.solo import SoloAgent
 from evolvelab.agents.team import TeamAgent
 from evolvelab.benchmarks.manifest import parse_manifest
 from evolvelab.core.agents import Agent
-from evolvelab.core.errors import unknown_name
+from evolvelab.core.errors import InputError
 from evolvelab.core.files import Strict
 from evolvelab.core.models import Services
-from evolvelab.core.plugins import is_code_reference
 from evolvelab.core.tasks import Benchmark
 from evolvelab.models.gateway import Gateway
 
 BUILT_IN_AGENTS = ("solo", "team")
+IN_PROCESS = "python:"
+"""Marks an agent, scorer or environment that was passed as an object, and so cannot be stored."""
+
+Objects = Mapping[str, Callable[..., Any]]
+"""Those objects, under `agent`, `scorer` and `environment`."""
 
 
 class Setup(Strict):
@@ -36,18 +39,27 @@ class Setup(Strict):
     def own_agent(self) -> bool:
         return self.agent not in BUILT_IN_AGENTS
 
-    def open_benchmark(self) -> Benchmark:
-        return parse_manifest(self.manifest, self.manifest["name"]).open(Path(self.data) if self.data else None)
+    @property
+    def models(self) -> tuple[str, ...]:
+        return self.model, self.worker_model, self.memory_model, self.judge_model, self.embedder
 
-    def make_agent(self, gateway: Gateway, repeat: int) -> Agent:
+    def open_benchmark(self, objects: Objects) -> Benchmark:
+        code = {
+            role: _code(role, self.manifest[role], objects)
+            for role in ("scorer", "environment")
+            if self.manifest.get(role)
+        }
+        manifest = parse_manifest(self.manifest, self.manifest["name"]).model_copy(update=code)
+        return manifest.open(Path(self.data) if self.data else None)
+
+    def load_own_agent(self, objects: Objects) -> Agent | None:
+        return FunctionAgent(_code("agent", self.agent, objects)) if self.own_agent else None
+
+    def built_in_agent(self, gateway: Gateway, repeat: int) -> Agent:
         model = gateway.model(self.model, "agent", repeat=repeat)
         if self.agent == "solo":
             return SoloAgent(model)
-        if self.agent == "team":
-            return TeamAgent(model, gateway.model(self.worker_model, "agent", repeat=repeat))
-        if is_code_reference(self.agent):
-            return FunctionAgent(self.agent)
-        raise unknown_name("agent", self.agent, [*BUILT_IN_AGENTS, "file.py:function"])
+        return TeamAgent(model, gateway.model(self.worker_model, "agent", repeat=repeat))
 
     def services(self, gateway: Gateway, repeat: int) -> Services:
         model = gateway.model(self.model, "agent", repeat=repeat)
@@ -57,8 +69,17 @@ class Setup(Strict):
 class Limits(Strict):
     """What may change between a run and its resumption, since none of it decides a result."""
 
-    concurrency: int = Field(ge=1, le=1024)
-    timeout: float = Field(gt=0)
-    max_usd: float | None = Field(None, gt=0)
-    max_episodes: int | None = Field(None, ge=1)
+    concurrency: int
+    timeout: float
+    max_usd: float | None = None
+    max_episodes: int | None = None
     cluster: str | None = None
+
+
+def _code(role: str, reference: str, objects: Objects) -> str | Callable[..., Any]:
+    if role not in objects and reference.startswith(IN_PROCESS):
+        raise InputError(
+            f"This run's {role} was the Python object {reference.removeprefix(IN_PROCESS)}, which cannot be stored. "
+            f"Pass it again, as in evolvelab.resume(RUN, {role}=...)."
+        )
+    return objects.get(role, reference)

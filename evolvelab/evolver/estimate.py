@@ -1,0 +1,120 @@
+"""What a run may cost, from its plan and a few of its tasks, with no model call."""
+
+from dataclasses import asdict
+from statistics import fmean
+
+from evolvelab.core.errors import InputError
+from evolvelab.core.usage import estimate_tokens
+from evolvelab.evolver.preparation import Ground, Preparation
+from evolvelab.evolver.settings import MODEL_FREE_DESIGNERS
+from evolvelab.evolver.statistics import detectable_gain
+from evolvelab.evolver.workload import Workload, workload
+from evolvelab.journal.results import Estimate
+from evolvelab.models.names import is_local
+from evolvelab.trials.memories import genotype_of
+
+# Typical sizes, in tokens.
+_AGENT_PROMPT, _RECALL, _STEP, _AGENT_REPLY = 100, 400, 100, 50
+_MEMORY_PROMPT, _MEMORY_REPLY = 800, 150
+_JUDGE_PROMPT, _JUDGE_REPLY = 500, 30
+_DESIGNER_PROMPT, _DESIGNER_REPLY = 6000, 500
+_DIAGNOSIS_CALLS, _CALLS_PER_CHILD = 4, 1.5
+_MOST_STEPS = 8
+
+Line = tuple[str, float, float, float]
+"""A model, its calls, and the tokens read and written in each."""
+
+
+def estimate(prepared: Preparation) -> Estimate:
+    work = _workload(prepared)
+    lines = _lines(prepared, work)
+    return Estimate(
+        episodes=work.total,
+        calls=round(sum(calls for _, calls, _, _ in lines)),
+        tokens=round(sum(calls * (read + written) for _, calls, read, written in lines)),
+        usd=_usd(prepared, lines),
+        test_tasks=prepared.grounds[0].plan.test_tasks,
+        detectable_gain=reach(prepared),
+        own_agent=any(ground.own_agent for ground in prepared.grounds),
+    )
+
+
+def reach(prepared: Preparation) -> float:
+    """The least gain that the test is likely to find."""
+    settings, tasks = prepared.settings, prepared.grounds[0].plan.test_tasks
+    comparisons = max(1, len(settings.providers) - 1) if settings.command == "compare" else 1
+    if settings.recipe.deal_test:
+        return detectable_gain(tasks, comparisons=comparisons, folds=settings.repeats)
+    return detectable_gain(tasks, comparisons=comparisons, repeats=settings.repeats, folds=settings.folds or 1)
+
+
+def check_affordable(prepared: Preparation) -> None:
+    """Refuse a search whose caps leave no room for one generation and the test."""
+    limits, work = prepared.settings.limits, _workload(prepared)
+    if prepared.settings.command != "evolve":
+        return
+    smaller = "or make the run smaller with --learn-tasks and --test-tasks"
+    if limits.max_episodes and limits.max_episodes < work.least:
+        raise InputError(
+            f"--max-episodes {limits.max_episodes} is too small: one generation and the test may take {work.least}. "
+            f"Raise it, {smaller}."
+        )
+    usd = _usd(prepared, _lines(prepared, work)) if limits.max_usd else None
+    # The estimate is rough, so only a cap that is far below it is refused.
+    if limits.max_usd and usd and limits.max_usd < (needed := usd * work.least / work.total) / 5:
+        raise InputError(
+            f"--max-usd {limits.max_usd:g} is too small: one generation and the test may cost about ${needed:.2f}. "
+            f"Raise it, {smaller}."
+        )
+
+
+def _workload(prepared: Preparation) -> Workload:
+    return workload(prepared.settings, [ground.plan for ground in prepared.grounds])
+
+
+def _lines(prepared: Preparation, work: Workload) -> list[Line]:
+    settings, recipe = prepared.settings, prepared.settings.recipe
+    genotypes = [genotype_of(provider) for provider in settings.providers if provider.slots]
+    trials = len(settings.providers) + work.generations * recipe.survivors * (1 + recipe.children)
+    lines: list[Line] = []
+    for ground in prepared.grounds:
+        episodes = work.total / len(prepared.grounds)
+        steps, prompt = _episode_size(ground)
+        write, read = (
+            fmean(calls) for calls in zip(*[one.calls_per_task(steps) for one in genotypes] or [(1, 1)], strict=True)
+        )
+        studied = [len(stream.shared) + len(prepared.logs.experiences) for stream in ground.plan.streams]
+        learned = work.arms * (sum(studied) + sum(len(stream.own) for stream in ground.plan.streams))
+        if settings.command == "evolve":
+            learned += trials * (studied[0] + ground.plan.search_tasks)
+        lines.append((ground.setup.memory_model, write * learned + read * episodes, _MEMORY_PROMPT, _MEMORY_REPLY))
+        if not ground.own_agent:
+            agents = [ground.setup.model] + [ground.setup.worker_model] * 2 * (ground.setup.agent == "team")
+            lines += [
+                (model, episodes * (steps + 1), prompt + _RECALL + steps * _STEP / 2, _AGENT_REPLY) for model in agents
+            ]
+        judged = episodes * ground.benchmark.uses_judge + learned * (recipe.feedback == "judge")
+        lines.append((ground.setup.judge_model, judged, _JUDGE_PROMPT, _JUDGE_REPLY))
+    if settings.designer not in MODEL_FREE_DESIGNERS:
+        calls = work.generations * recipe.survivors * (_DIAGNOSIS_CALLS + _CALLS_PER_CHILD * recipe.children)
+        lines.append((settings.designer, calls, _DESIGNER_PROMPT, _DESIGNER_REPLY))
+    return [line for line in lines if line[1]]
+
+
+def _episode_size(ground: Ground) -> tuple[int, float]:
+    """A guess at the steps of an episode, and the tokens with which each of its prompts begins."""
+    task = ground.plan.streams[0].test[0]
+    environment = ground.benchmark.environment(task)
+    fixed = f"{environment.instructions}{task.query}{[asdict(tool) for tool in environment.tools]}"
+    steps = min(_MOST_STEPS, (environment.max_steps + 1) // 2) if environment.tools else 0
+    return steps, _AGENT_PROMPT + estimate_tokens(fixed)
+
+
+def _usd(prepared: Preparation, lines: list[Line]) -> float | None:
+    total = 0.0
+    for model, calls, read, written in lines:
+        price = (0.0, 0.0) if is_local(model) else prepared.gateway.price(model)
+        if price is None:
+            return None
+        total += calls * (read * price[0] + written * price[1])
+    return total

@@ -1,0 +1,59 @@
+"""What a run depends on outside its folder, and the refusal to resume once that has changed."""
+
+from pathlib import Path
+
+from evolvelab.core.digest import digest
+from evolvelab.core.errors import InputError
+from evolvelab.core.files import read_bytes
+from evolvelab.core.plugins import split_reference
+from evolvelab.evolver.plan import seen_as
+from evolvelab.evolver.preparation import Preparation
+from evolvelab.journal.entries import Inputs, TrialRecord
+from evolvelab.journal.journal import Journal
+
+_NAMED = 3
+
+
+def inputs_of(prepared: Preparation) -> Inputs:
+    home = prepared.grounds[0].benchmark
+    others = {"the logs given as --experience": digest(prepared.logs.experiences)}
+    tasks = {}
+    for ground in prepared.grounds:
+        benchmark = ground.benchmark
+        prefix = "" if benchmark is home else f"{benchmark.name}/"
+        tasks |= {prefix + task.id: digest(task)[:12] for task in benchmark.tasks()}
+        others[f"the scorer or environment of {benchmark.name}"] = benchmark.identity
+        if ground.own_agent:
+            others[f"the agent {ground.setup.agent}"] = ground.own_agent.identity
+    for provider in prepared.settings.providers:
+        if provider.code:
+            others[f"the provider {provider.code}"] = _file_digest(split_reference(provider.code)[0])
+    return Inputs(tasks=tasks, queries={task.id: seen_as(task.query) for task in home.tasks()}, others=others)
+
+
+def check_unchanged(journal: Journal, now: Inputs) -> None:
+    """Code may be mended while no trial has finished, which is how a run goes on after its agent was broken."""
+    before = journal.need(Inputs)
+    changes = [
+        _listed("removed", [task for task in before.tasks if task not in now.tasks]),
+        _listed("added", [task for task in now.tasks if task not in before.tasks]),
+        _listed("changed", [task for task, was in before.tasks.items() if now.tasks.get(task, was) != was]),
+    ]
+    if any(trial.finished for trial in journal.all(TrialRecord)):
+        changes += [f"{what} changed" for what, was in before.others.items() if now.others.get(what) != was]
+    if any(changes):
+        raise InputError(
+            f"{journal.folder}: cannot be resumed, because since it began {'; '.join(filter(None, changes))}. "
+            "Undo that, or start a new run."
+        )
+
+
+def _listed(happened: str, tasks: list[str]) -> str:
+    if len(tasks) < 2:
+        return "".join(f"task {task!r} was {happened}" for task in tasks)
+    more = ", …" if len(tasks) > _NAMED else ""
+    return f"{len(tasks)} tasks were {happened} ({', '.join(map(repr, tasks[:_NAMED]))}{more})"
+
+
+def _file_digest(path: Path) -> str:
+    return digest(read_bytes(path).hex())

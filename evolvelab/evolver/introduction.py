@@ -1,0 +1,86 @@
+"""What a run says of itself before it begins."""
+
+from datetime import UTC, datetime
+from pathlib import PurePath
+
+from evolvelab.evolver.estimate import reach
+from evolvelab.evolver.preparation import Ground, Preparation
+from evolvelab.journal.entries import Run
+from evolvelab.journal.journal import Journal
+from evolvelab.models.names import DEFAULT_MODEL
+
+_FEW_STREAMS = 4
+
+
+def introduce(prepared: Preparation, journal: Journal) -> None:
+    settings, recipe, home = prepared.settings, prepared.settings.recipe, prepared.grounds[0]
+    evolving, before = settings.command == "evolve", journal.get(Run)
+    run = Run(
+        command=settings.command,
+        created=before.created if before else datetime.now(UTC).isoformat(timespec="seconds"),
+        benchmark=", ".join(dict.fromkeys(ground.benchmark.name for ground in prepared.grounds)),
+        scoring="; ".join(dict.fromkeys(ground.benchmark.scoring for ground in prepared.grounds)),
+        private=any(ground.benchmark.private for ground in prepared.grounds)
+        or bool(settings.origin and settings.origin.private),
+        agent=PurePath(home.setup.agent).name,
+        model="" if home.own_agent else home.setup.model,
+        designer=settings.designer if evolving else "",
+        recipe=recipe.name,
+        seed=settings.seed,
+        feedback=recipe.feedback,
+        retries=recipe.retries,
+        generations=recipe.generations if evolving else 0,
+        memory_calls=recipe.memory_calls if evolving else None,
+        learn_tasks=home.plan.learn_tasks,
+        test_tasks=home.plan.test_tasks,
+        repeats=settings.repeats,
+        detectable_gain=reach(prepared),
+        max_usd=settings.limits.max_usd,
+        max_episodes=settings.limits.max_episodes,
+        settings=settings.model_dump(mode="json"),
+    )
+    for provider in settings.providers:
+        journal.put(provider)
+    journal.put(run)
+    for text in _notes(prepared, run):
+        journal.note(text)
+    for text in _warnings(prepared):
+        journal.warn(text)
+
+
+def target_label(prepared: Preparation, ground: Ground) -> str:
+    """A transfer's target, by its benchmark and by whatever else sets it apart."""
+    if prepared.settings.command != "transfer":
+        return ""
+    setup = ground.setup
+    model = "" if ground.own_agent else setup.model.rpartition("/")[2]
+    return ", ".join(filter(None, [ground.benchmark.name, model, PurePath(setup.agent).name]))
+
+
+def _notes(prepared: Preparation, run: Run) -> list[str]:
+    found = f"a gain of about {100 * run.detectable_gain:.0f} points" if run.detectable_gain < 1 else "no gain reliably"
+    notes = [f"The test has {run.test_tasks} tasks, and can detect {found}."]
+    if DEFAULT_MODEL in prepared.models():
+        notes.append("This run uses the tiny local model SmolLM2-135M. Name a capable one with --model.")
+    if run.memory_calls is not None:
+        notes.append(f"A child's memory may make {run.memory_calls:g} model calls per task, or as many as its parent.")
+    if prepared.settings.online:
+        notes.append("Memories go on learning during the test, each task after it is scored.")
+    return notes + [notice for ground in prepared.grounds for notice in ground.benchmark.notices]
+
+
+def _warnings(prepared: Preparation) -> list[str]:
+    settings, logs = prepared.settings, prepared.logs
+    warnings = []
+    if logs.set_aside:
+        warnings.append(f"{logs.set_aside} of the {len(logs.experiences)} logs are of test tasks, and were set aside.")
+    if unjudged := sum(log.passed is None for log in logs.experiences):
+        warnings.append(
+            f"{unjudged} logs have no outcome, so memories that keep only successes skip them. Add `passed`."
+        )
+    for option, count in (("--repeats", settings.repeats), ("--folds", settings.folds or 1)):
+        if 1 < count < _FEW_STREAMS:
+            warnings.append(f"An interval across {count} learning streams is very wide. Use {option} 5 or more.")
+    if settings.limits.max_usd and any(ground.own_agent for ground in prepared.grounds):
+        warnings.append("--max-usd covers your agent's own calls only as far as it reports their cost in `usage`.")
+    return warnings

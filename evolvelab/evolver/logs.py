@@ -1,0 +1,39 @@
+"""The user's logs as a run's shared experience."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from evolvelab.benchmarks.grading import Recording, grade_recording
+from evolvelab.benchmarks.logs import read_logs
+from evolvelab.benchmarks.splits import query_key
+from evolvelab.core.experience import Experience
+from evolvelab.core.tasks import Benchmark, Task
+from evolvelab.evolver.plan import Plan
+
+
+@dataclass(frozen=True)
+class Logs:
+    experiences: Sequence[Experience] = ()
+    set_aside: int = 0
+    """How many are of test tasks. Each trial leaves out those of the tasks that it is scored on."""
+
+
+def load_logs(path: str | None, benchmark: Benchmark, plan: Plan) -> Logs:
+    if path is None:
+        return Logs()
+    tasks = {query_key(task.query): task for task in benchmark.tasks()}
+    logs = [
+        _placed(log, number, tasks.get(query_key(log.query)), benchmark)
+        for number, log in enumerate(read_logs(path), 1)
+    ]
+    tested = {query_key(task.query) for stream in plan.streams for task in stream.test}
+    return Logs(logs, sum(query_key(log.query) in tested for log in logs))
+
+
+def _placed(log: Experience, number: int, task: Task | None, benchmark: Benchmark) -> Experience:
+    """With ids, and with a verdict from replay where it has none and is of a known task."""
+    log = replace(log, task_id=task.id if task else f"log {number}", episode_id=f"log {number}")
+    if log.passed is not None or task is None or benchmark.uses_judge:
+        return log
+    actions = tuple(step.action for step in log.steps if step.action)
+    return replace(log, passed=grade_recording(benchmark, Recording(task, actions, log.answer)).passed)

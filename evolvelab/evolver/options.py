@@ -1,0 +1,169 @@
+"""What a user may say about a run, on the command line or from Python, and the settings that follow from it."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from evolvelab.benchmarks.manifest import TASK_FILE_OPTIONS
+from evolvelab.core.errors import InputError, unknown_name
+from evolvelab.core.files import Strict, validated
+from evolvelab.core.plugins import is_code_reference, split_reference
+from evolvelab.evolver.candidates import NONE, control, distinct, read_candidates
+from evolvelab.evolver.recipe import Recipe, read_recipe
+from evolvelab.evolver.settings import Command, Settings
+from evolvelab.journal.entries import Candidate
+from evolvelab.models.names import DEFAULT_EMBEDDER, DEFAULT_MODEL, is_local
+from evolvelab.trials.feedback import Feedback
+from evolvelab.trials.setup import BUILT_IN_AGENTS, IN_PROCESS, Limits, Setup
+
+_LOCAL_CONCURRENCY, _USUAL_CONCURRENCY = 4, 8
+_TIMEOUT = 300.0
+
+
+class LimitOptions(Strict):
+    concurrency: int | None = Field(None, ge=1, le=1024)
+    timeout: float | None = Field(None, gt=0)
+    max_usd: float | None = Field(None, gt=0)
+    max_episodes: int | None = Field(None, ge=1)
+    cluster: str | None = None
+
+    def over(self, limits: Limits) -> Limits:
+        return limits.model_copy(update=self.model_dump(include=set(Limits.model_fields), exclude_none=True))
+
+
+class Options(LimitOptions):
+    """None leaves the choice to the recipe, or to the run that a transfer or an ablation comes from."""
+
+    model: str | None = Field(None, min_length=1)
+    worker_model: str | None = None
+    memory_model: str | None = None
+    judge_model: str | None = None
+    embedder: str | None = None
+    api_base: str | None = None
+    recipe: str | None = None
+    agent: str | None = None
+    data: Path | None = None
+    feedback: Feedback | None = None
+    experience: Path | None = None
+    learn_tasks: int | None = Field(None, ge=0)
+    test_tasks: int | None = Field(None, ge=1)
+    repeats: int | None = Field(None, ge=1)
+    seed: int | None = None
+    out: Path | None = None
+    dry_run: bool = False
+    query_column: str | None = None
+    answer_column: str | None = None
+    id_column: str | None = None
+    family_column: str | None = None
+    sheet: str | None = None
+    scorer: str | None = None
+    environment: str | None = None
+
+    @property
+    def task_file(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in TASK_FILE_OPTIONS}
+
+    def setup(self, manifest: Mapping[str, Any], home: Setup | None = None) -> Setup:
+        model = self.model or (home.model if home else DEFAULT_MODEL)
+
+        def helper(role: str) -> str:
+            """A model that followed `--model` at home follows it here."""
+            at_home = home and getattr(home, role) != home.model and getattr(home, role)
+            return getattr(self, role) or at_home or model
+
+        data = home.data if home and home.manifest == manifest else None
+        return Setup(
+            manifest=dict(manifest),
+            data=_absolute(self.data) if self.data and (manifest.get("source") or not home) else data,
+            agent=_agent(self.agent or (home.agent if home else "solo")),
+            model=model,
+            worker_model=helper("worker_model"),
+            memory_model=helper("memory_model"),
+            judge_model=helper("judge_model"),
+            embedder=self.embedder or (home.embedder if home else DEFAULT_EMBEDDER),
+        )
+
+    def choose_recipe(self, setup: Setup, home: Settings | None = None, **changes: object) -> Recipe:
+        if home and not self.recipe:
+            recipe = home.recipe
+        else:
+            recipe = read_recipe(self.recipe or ("quick" if is_local(setup.memory_model) else "standard"))
+        given = {name: value for name, value in {"feedback": self.feedback, **changes}.items() if value is not None}
+        return validated(Recipe, recipe.model_dump() | given, "The options")
+
+    def settings(
+        self,
+        command: Command,
+        setups: Sequence[Setup],
+        recipe: Recipe,
+        providers: Sequence[Candidate],
+        home: Settings | None = None,
+        **particulars: object,
+    ) -> Settings:
+        models = [name for setup in setups for name in setup.models]
+        local = not setups[0].own_agent and all(is_local(setup.model) for setup in setups)
+        usual = Limits(concurrency=_LOCAL_CONCURRENCY if local else _USUAL_CONCURRENCY, timeout=_TIMEOUT)
+        names = {"learn_tasks", "test_tasks", "repeats", "seed", "api_base"}
+        inherited = home.model_dump(include=names) if home else {}
+        if all(map(is_local, models)):
+            inherited.pop("api_base", None)
+        fields = {
+            "command": command,
+            "setups": tuple(setups),
+            "recipe": recipe,
+            "providers": tuple(providers),
+            "experience": _absolute(self.experience) if self.experience else None,
+            "limits": self.over(usual),
+            **inherited,
+            **self.model_dump(include=names, exclude_none=True),
+            **{name: value for name, value in particulars.items() if value is not None},
+        }
+        return validated(Settings, fields, "The options")
+
+
+def evolve_settings(
+    manifest: Mapping[str, Any],
+    options: Options,
+    *,
+    seeds: Sequence[str] = (),
+    generations: int | None = None,
+    survivors: int | None = None,
+    children: int | None = None,
+    designer: str | None = None,
+    creativity: float | None = None,
+) -> Settings:
+    setup = options.setup(manifest)
+    recipe = options.choose_recipe(setup, generations=generations, survivors=survivors, children=children)
+    parents = read_candidates(seeds or recipe.seeds)
+    for parent in parents:
+        if parent.code:
+            raise InputError(f"{parent.code}: a class has no genes to evolve. Give it to `compare --provider` instead.")
+    return options.settings("evolve", [setup], recipe, parents, designer=designer or setup.model, creativity=creativity)
+
+
+def compare_settings(
+    manifest: Mapping[str, Any],
+    options: Options,
+    *,
+    providers: Sequence[str] = (),
+    folds: int | None = None,
+    online: bool = False,
+) -> Settings:
+    setup = options.setup(manifest)
+    recipe = options.choose_recipe(setup)
+    arms = distinct([*read_candidates(providers or recipe.seeds), control(NONE)])
+    return options.settings("compare", [setup], recipe, arms, folds=folds, online=online)
+
+
+def _agent(agent: str) -> str:
+    if is_code_reference(agent):
+        return "{}:{}".format(*split_reference(agent))
+    if agent in BUILT_IN_AGENTS or agent.startswith(IN_PROCESS):
+        return agent
+    raise unknown_name("agent", agent, [*BUILT_IN_AGENTS, "file.py:function"])
+
+
+def _absolute(path: Path) -> str:
+    return str(path.expanduser().resolve())

@@ -1,0 +1,66 @@
+"""Whole runs with a scripted model: in this process, or through a loopback server."""
+
+from contextlib import contextmanager
+from unittest.mock import patch
+
+import yaml
+
+from evolvelab.benchmarks.manifest import read_manifest
+from evolvelab.core.models import Reply
+from evolvelab.evolver.options import Options, compare_settings, evolve_settings
+from evolvelab.evolver.runs import conduct, start
+from evolvelab.journal.journal import Journal
+from evolvelab.models.gateway import Gateway
+from tests.support.follower import follow, follow_request
+from tests.support.memory_model import reply_to
+from tests.support.scripted import ScriptedModel
+
+SMALL = {"generations": 2, "experience": 24, "learn_tasks": 24, "search_tasks": 16, "test_tasks": 16, "probes": 2}
+ADVICE = "Follow the house rules."
+
+
+def capable(prompt):
+    """Follows its memory as an agent, and gives a valid reply to whatever a memory asks."""
+    return follow(prompt) if prompt.tools else Reply(reply_to(prompt) or ADVICE)
+
+
+def capable_request(body):
+    """The same, as the script of a `Loopback`."""
+    return follow_request(body) if body.get("tools") else reply_to(body) or ADVICE
+
+
+def write_yaml(path, **fields):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(yaml.safe_dump(fields))
+    return str(path)
+
+
+@contextmanager
+def scripted_models(script=capable, **by_purpose):
+    """Every model that a run asks for is scripted, and litellm is not imported. Calls are not cached or counted."""
+
+    def model(gateway, name, purpose, *, repeat=0):
+        chosen = by_purpose.get(purpose, script)
+        return chosen if isinstance(chosen, ScriptedModel) else ScriptedModel(chosen)
+
+    with patch.object(Gateway, "model", model), patch.object(Gateway, "check"):
+        yield
+
+
+def open_lab(folder, *, command="evolve", benchmark="workflows", recipe=None, objects=None, **given):
+    """A small run under `folder`, not yet conducted. `given` are the command's options; `recipe` changes `SMALL`."""
+    recipe_file = write_yaml(folder / "recipe.yaml", **SMALL | (recipe or {}))
+    shared = {name: given.pop(name) for name in list(given) if name in Options.model_fields}
+    options = Options(**{"model": "openai/scripted", "embedder": "words", "recipe": recipe_file} | shared)
+    manifest = read_manifest(str(benchmark), options.task_file).model_dump(mode="json")
+    if command == "evolve":
+        settings = evolve_settings(manifest, options, **{"designer": "rules"} | given)
+    else:
+        settings = compare_settings(manifest, options, **given)
+    return start(settings, folder / "run", objects=objects)
+
+
+def finished_run(folder, **given):
+    """The journal of such a run, open for reading."""
+    conduct(open_lab(folder, **given))
+    return Journal(folder / "run")
