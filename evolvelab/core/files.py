@@ -115,5 +115,9 @@ def validated(model: type[M], data: Any, source: object) -> M:
                 message = f"unknown field; did you mean {nearest[0]!r}?" if nearest else "unknown field; remove it"
             elif problem["type"] == "string_type" and isinstance(problem["input"], int | float):
                 message += "; put it in quotes"
+            elif problem["type"] == "literal_error" and isinstance(problem["input"], str):
+                message += f", not the text {problem['input']!r}"
+            elif problem["input"] is None:
+                message += "; it is empty, so give it a value or remove it"
             problems.append(f"{source}: {place}: {message}" if place else f"{source}: {message}")
         raise InputError("\n".join(problems)) from error
