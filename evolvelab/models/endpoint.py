@@ -49,9 +49,10 @@ def check_reachable(endpoint: Endpoint) -> None:
     if not (base := endpoint.route.get("api_base")):
         return
     try:
-        # Nothing secret is sent, and certificates are litellm's to judge, by its own settings.
-        httpx.get(f"{base}/models", timeout=httpx.Timeout(2, connect=10), verify=False)
+        httpx.get(f"{base}/models", timeout=httpx.Timeout(2, connect=10))
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.InvalidURL) as error:
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            return  # litellm has its own settings for whom to trust
         raise InputError(
             f"{endpoint.name} cannot be reached at {base} ({explain(error)}). Start the server, or correct --api-base."
         ) from None

@@ -9,7 +9,7 @@ from evolvelab.core.transcript import clip
 _HIDDEN = "[redacted]"
 _VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 _KEY_SHAPED = re.compile(r"\bsk-[\w*.-]{6,}|(?<=Bearer )[\w*.~+/=-]{6,}|(?<=key=)[\w-]+|(?<=://)[^/\s@]+(?=@)")
-_WRAPPING = re.compile(r"^(litellm\.\w+: |\w+Error: |\w+Exception - )+")
+_WRAPPING = re.compile(r"^(litellm\.\w+: |\w+Error: |[\w-]+Exception - )+")
 
 
 def known_keys(*, shortest: int) -> list[str]:

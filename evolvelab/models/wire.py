@@ -1,6 +1,7 @@
 """A prompt as litellm's arguments, and its response as a reply."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,7 +58,7 @@ class Exchange:
         if prompt.schema is None or (prompt.grammar and self._endpoint.local):
             return content
         if "response_format" not in self.quirks:
-            schema = {"name": "reply", "schema": dict(prompt.schema)}
+            schema = {"name": "reply", "schema": _tight(prompt.schema) if self._endpoint.local else dict(prompt.schema)}
             content["response_format"] = {"type": "json_schema", "json_schema": schema}
         elif messages[-1]["role"] == "user" and isinstance(messages[-1]["content"], str):
             messages[-1]["content"] += f"\n\n{schema_request(dict(prompt.schema))}"
@@ -78,7 +79,7 @@ class Exchange:
             if prompt.grammar:
                 extra["grammar"] = prompt.grammar
             elif self._continues and prompt.schema is not None:
-                extra["json_schema"] = dict(prompt.schema)
+                extra["json_schema"] = _tight(prompt.schema)
         return settings
 
     def read(self, response: Any) -> tuple[Received, Usage]:
@@ -112,3 +113,15 @@ class Exchange:
         if usd is not None and all(counted):  # litellm knows the rates for cached and for long prompts
             usd = response._hidden_params.get("response_cost") or usd
         return Usage.of(*tokens, usd)
+
+
+def _tight(schema: Mapping[str, Any]) -> dict[str, Any]:
+    """For llama.cpp. Left free to, a small model adds white space or fields of its own until it is cut off."""
+
+    def closed(node: dict[str, Any]) -> dict[str, Any]:
+        return (
+            {"additionalProperties": False, **node} if node.get("type") == "object" and "properties" in node else node
+        )
+
+    layout = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": ", "lenient": True}
+    return {**json.loads(json.dumps(dict(schema)), object_hook=closed), "x-guidance": layout}
