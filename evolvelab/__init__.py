@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from evolvelab.api.commands import compare, evolve, resume
+    from evolvelab.api.result import RunResult, open_run
     from evolvelab.core.agents import Answer
     from evolvelab.core.errors import InputError, Refused, Stopped
     from evolvelab.core.memory import (
@@ -32,16 +34,21 @@ __all__ = [
     "MemoryResponse",
     "MemoryStatus",
     "Refused",
+    "RunResult",
     "Step",
     "Stopped",
     "Tool",
     "TrajectoryData",
     "Usage",
+    "compare",
+    "evolve",
     "load",
+    "open_run",
+    "resume",
 ]
 
 # Searched in order on first use, so that `--help` and an application that only calls `load` import little.
-_HOMES = ("core.errors", "core.memory", "core.tasks", "core.usage", "core.agents", "providers.loading")
+_HOMES = ("core.errors", "core.memory", "core.tasks", "core.usage", "core.agents", "providers.loading", "api.commands")
 
 
 def __getattr__(name: str) -> Any:

@@ -11,11 +11,12 @@ def fetch(benchmark: options.Benchmark, as_json: options.Json = False) -> None:
 
     from evolvelab.benchmarks.fetching import fetch_data
     from evolvelab.benchmarks.manifest import read_manifest
-    from evolvelab.cli.output import console, print_json, progress_bar
+    from evolvelab.cli.output import console, print_json
+    from evolvelab.views.progress import progress_bar
     from evolvelab.views.text import plain
 
     manifest = read_manifest(benchmark)
-    with progress_bar(f"Looking for {manifest.name}'s data") as update:
+    with progress_bar(f"Looking for {manifest.name}'s data", console(stderr=True)) as update:
         on_terminal = console(stderr=True).is_terminal
 
         def show(what: str, done: int, total: int | None) -> None:

@@ -44,15 +44,19 @@ def grade(
     """Replay recorded runs and score them."""
     from evolvelab.benchmarks.grading import grade_recording, read_recordings
     from evolvelab.benchmarks.manifest import TASK_FILE_OPTIONS, read_manifest
-    from evolvelab.cli.output import print_json, progress_bar
+    from evolvelab.cli.output import console, print_json
     from evolvelab.cli.user_output import prints_to_stderr
+    from evolvelab.views.progress import progress_bar
 
     given = (query_column, answer_column, id_column, family_column, sheet, scorer, environment)
     with prints_to_stderr():
         opened = read_manifest(benchmark, dict(zip(TASK_FILE_OPTIONS, given, strict=True))).open(data)
         recordings = read_recordings(file.expanduser(), opened)
         rows = []
-        with progress_bar("Grading") as progress, _judge(judge_model, api_base, progress) as judge:
+        with (
+            progress_bar("Grading", console(stderr=True)) as progress,
+            _judge(judge_model, api_base, progress) as judge,
+        ):
             for recording in recordings:
                 rows.append(_row(recording.task.id, grade_recording(opened, recording, judge)))
                 progress("Grading", len(rows), len(recordings))

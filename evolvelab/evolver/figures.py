@@ -26,7 +26,7 @@ class Figures:
 
 
 def with_learning(record: TrialRecord, outcomes: Sequence[Outcome]) -> list[Outcome]:
-    """Each outcome with what it costs this memory to learn from one task. Nobody waits for that, so it adds no delay."""
+    """Each outcome with this memory's cost of learning from one task. Nobody waits for that, so it adds no delay."""
     share, learning = 1 / max(record.learned, 1), record.learning
     return [
         replace(

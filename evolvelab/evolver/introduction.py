@@ -81,6 +81,11 @@ def _warnings(prepared: Preparation) -> list[str]:
     for option, count in (("--repeats", settings.repeats), ("--folds", settings.folds or 1)):
         if 1 < count < _FEW_STREAMS:
             warnings.append(f"An interval across {count} learning streams is very wide. Use {option} 5 or more.")
+    if settings.recipe.feedback == "correction" and any(provider.code for provider in settings.providers):
+        warnings.append(
+            "A provider class gets corrections only in a trajectory's metadata. If it ignores them, as MemEvolve's "
+            "do, it learns from less than a genotype. --feedback outcome puts them on equal terms."
+        )
     if settings.limits.max_usd and any(ground.own_agent for ground in prepared.grounds):
         warnings.append("--max-usd covers your agent's own calls only as far as it reports their cost in `usage`.")
     return warnings

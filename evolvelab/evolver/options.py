@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
-from evolvelab.benchmarks.manifest import TASK_FILE_OPTIONS
+from evolvelab.benchmarks.manifest import TASK_FILE_OPTIONS, read_manifest
 from evolvelab.core.errors import InputError, unknown_name
 from evolvelab.core.files import Strict, validated
 from evolvelab.core.plugins import is_code_reference, split_reference
@@ -52,7 +52,6 @@ class Options(LimitOptions):
     repeats: int | None = Field(None, ge=1)
     seed: int | None = None
     out: Path | None = None
-    dry_run: bool = False
     query_column: str | None = None
     answer_column: str | None = None
     id_column: str | None = None
@@ -64,6 +63,9 @@ class Options(LimitOptions):
     @property
     def task_file(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in TASK_FILE_OPTIONS}
+
+    def manifest(self, benchmark: str) -> dict[str, Any]:
+        return read_manifest(benchmark, self.task_file).model_dump(mode="json")
 
     def setup(self, manifest: Mapping[str, Any], home: Setup | None = None) -> Setup:
         model = self.model or (home.model if home else DEFAULT_MODEL)

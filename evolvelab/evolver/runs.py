@@ -67,15 +67,7 @@ def reopen(
 ) -> Lab:
     with ExitStack() as on_failure:
         journal = on_failure.enter_context(Journal(folder, write=True))
-        settings = stored_settings(journal)
-        recipe = settings.recipe
-        if generations is not None:
-            if settings.command != "evolve":
-                raise InputError(f"{folder}: --generations is for a run of `evolve`, not of `{settings.command}`.")
-            recipe = recipe.model_copy(update={"generations": generations, "patience": None})
-        prepared = prepare(
-            settings.model_copy(update={"limits": limits.over(settings.limits), "recipe": recipe}), objects or {}
-        )
+        prepared = prepare(resumed_settings(journal, limits, generations), objects or {})
         check_unchanged(journal, inputs_of(prepared))
         prepared.check_models(progress)
         pool = _pool(prepared)
@@ -83,6 +75,16 @@ def reopen(
         lab = _lab(prepared, journal, pool)
         on_failure.pop_all()
     return lab
+
+
+def resumed_settings(journal: Journal, limits: LimitOptions, generations: int | None) -> Settings:
+    settings = stored_settings(journal)
+    recipe = settings.recipe
+    if generations is not None:
+        if settings.command != "evolve":
+            raise InputError(f"{journal.folder}: --generations is for a run of `evolve`, not of `{settings.command}`.")
+        recipe = recipe.model_copy(update={"generations": generations, "patience": None})
+    return settings.model_copy(update={"limits": limits.over(settings.limits), "recipe": recipe})
 
 
 def conduct(lab: Lab) -> None:

@@ -124,3 +124,13 @@ class Estimate(Part):
     detectable_gain: float
     own_agent: bool
     """The agent's own calls are not among the figures."""
+
+
+class Export(Part):
+    format: Literal[1] = 1
+    path: str
+    candidate: str
+    records: int
+    needs_model: bool
+    """`load` must then be given one."""
+    warnings: tuple[str, ...]

@@ -5,7 +5,6 @@ from unittest.mock import patch
 
 import yaml
 
-from evolvelab.benchmarks.manifest import read_manifest
 from evolvelab.core.models import Reply
 from evolvelab.evolver.options import Options, compare_settings, evolve_settings
 from evolvelab.evolver.runs import conduct, start
@@ -52,7 +51,7 @@ def open_lab(folder, *, command="evolve", benchmark="workflows", recipe=None, ob
     recipe_file = write_yaml(folder / "recipe.yaml", **SMALL | (recipe or {}))
     shared = {name: given.pop(name) for name in list(given) if name in Options.model_fields}
     options = Options(**{"model": "openai/scripted", "embedder": "words", "recipe": recipe_file} | shared)
-    manifest = read_manifest(str(benchmark), options.task_file).model_dump(mode="json")
+    manifest = options.manifest(str(benchmark))
     if command == "evolve":
         settings = evolve_settings(manifest, options, **{"designer": "rules"} | given)
     else:

@@ -1,0 +1,44 @@
+"""`evolvelab export`: the memory, ready for an application."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from evolvelab.cli import options
+
+
+def export(
+    run: options.Run,
+    to: Annotated[
+        Path, Option("--to", metavar="PATH", help="The file to write. A .yaml file gets the genotype alone.")
+    ],
+    candidate: Annotated[
+        str | None, Option("--candidate", metavar="ID", help="Another candidate, such as a cheaper one on the front.")
+    ] = None,
+    include_private: Annotated[
+        bool, Option("--include-private", help="Keep records that hold the text of a private benchmark.")
+    ] = False,
+    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Write the champion's genotype and what it learned to one file, for evolvelab.load()."""
+    from evolvelab.cli.output import console, print_json
+    from evolvelab.evolver.export import export as write_export
+    from evolvelab.journal.journal import Journal
+    from evolvelab.views.text import plain
+
+    with Journal(run) as journal:
+        done = write_export(journal, to, candidate=candidate, include_private=include_private, force=force)
+    for warning in done.warnings:
+        console(stderr=True).print(plain(warning, "yellow"), soft_wrap=True)
+    if as_json:
+        print_json(done.model_dump(mode="json"))
+        return
+    model = ', model="..."' if done.needs_model else ""
+    lines = [
+        f"Wrote {done.candidate} with {done.records} records to {done.path}. In your application:",
+        f"  memory = evolvelab.load({done.path!r}{model})",
+        "  notes = memory.recall(query)",
+    ]
+    console().print(plain("\n".join(lines)), soft_wrap=True)

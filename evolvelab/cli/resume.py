@@ -1,0 +1,47 @@
+"""`evolvelab resume`: go on where a run stopped."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from evolvelab.cli import options, running
+from evolvelab.cli.run_options import LIMITS, DryRun, Wandb, takes
+
+if TYPE_CHECKING:
+    from evolvelab.core.models import OnProgress
+    from evolvelab.evolver.lab import Lab
+    from evolvelab.evolver.settings import Settings
+
+
+@takes(LIMITS)
+def resume(
+    run: options.Run,
+    *,
+    generations: Annotated[
+        int | None, Option("--generations", metavar="N", min=0, help="Go on to this many, even after the test.")
+    ] = None,
+    dry_run: DryRun = False,
+    wandb: Wandb = None,
+    as_json: options.Json = False,
+    **given: Any,
+) -> None:
+    """Go on with a run, paying for nothing twice. Limits stay as they were unless given."""
+
+    def settings() -> "Settings":
+        from evolvelab.evolver.options import LimitOptions
+        from evolvelab.evolver.runs import resumed_settings
+        from evolvelab.journal.journal import Journal
+
+        with Journal(run) as journal:
+            return resumed_settings(journal, running.read_options(LimitOptions, given), generations)
+
+    def begin(progress: "OnProgress") -> "Lab":
+        from evolvelab.evolver.options import LimitOptions
+        from evolvelab.evolver.runs import reopen
+
+        return reopen(run, running.read_options(LimitOptions, given), generations=generations, progress=progress)
+
+    if dry_run:
+        running.print_estimate(settings, as_json=as_json)
+    else:
+        running.run(begin, wandb=wandb, as_json=as_json)

@@ -1,0 +1,73 @@
+"""`export`: a candidate's genotype and what it learned, in one file that `evolvelab.load` opens."""
+
+from pathlib import Path
+
+import yaml
+
+from evolvelab.core.errors import InputError, unknown_name
+from evolvelab.evolver.origin import champion_of, stored_settings
+from evolvelab.journal.entries import Candidate, Run, TrialRecord
+from evolvelab.journal.journal import Journal
+from evolvelab.journal.results import Export
+from evolvelab.models.gateway import Gateway
+from evolvelab.providers.loading import copy_memory_file
+from evolvelab.providers.memory import GenotypeMemory
+from evolvelab.trials.memories import genotype_of
+
+
+def export(
+    journal: Journal, to: Path, *, candidate: str | None = None, include_private: bool = False, force: bool = False
+) -> Export:
+    """A path that ends in .yaml gets the genotype alone."""
+    chosen = _chosen(journal, candidate)
+    genotype, to = genotype_of(chosen), to.expanduser()
+    if to.is_dir() or (to.exists() and not force):
+        fix = f"Name a file, such as {to / 'memory.db'}." if to.is_dir() else "Choose another path, or add --force."
+        raise InputError(f"{to}: it exists already. {fix}")
+    warnings, records = [], 0
+    try:
+        to.parent.mkdir(parents=True, exist_ok=True)
+        if to.suffix.lower() in (".yaml", ".yml"):
+            to.write_text(yaml.safe_dump(genotype.to_data(), sort_keys=False, allow_unicode=True), encoding="utf-8")
+        elif journal.need(Run).private and not include_private:
+            setup, gateway = stored_settings(journal).setups[0], Gateway()
+            model, embedder = gateway.model(setup.memory_model, "memory"), gateway.embedder(setup.embedder)
+            with GenotypeMemory(genotype, model=model, embedder=embedder) as empty:
+                empty.save_to(to)
+            warnings.append("The records hold private task text and were left out. --include-private keeps them.")
+        else:
+            trial = _trial(journal, chosen)
+            copy_memory_file(journal.memory_path(trial.id), to, replace=True)
+            records = trial.records or 0
+            if trial.purpose != "test":
+                warnings.append(f"{chosen.id} did not take the test. This is what it learned during the search.")
+            if journal.need(Run).private:
+                warnings.append(
+                    "The records hold task text that its publisher forbids sharing. Keep this file private."
+                )
+    except OSError as error:
+        raise InputError(f"{to}: cannot be written ({error.strerror}). Choose another path.") from error
+    return Export(
+        path=str(to), candidate=chosen.id, records=records, needs_model=genotype.needs_model, warnings=tuple(warnings)
+    )
+
+
+def _chosen(journal: Journal, name: str | None) -> Candidate:
+    candidates = {candidate.id: candidate for candidate in journal.candidates()}
+    if name is not None and name not in candidates:
+        raise unknown_name("candidate", name, candidates)
+    chosen = champion_of(journal) if name is None else candidates[name]
+    if chosen.code:
+        folder = journal.memory_path(f"test-{chosen.id}").with_suffix("")
+        raise InputError(f"{chosen.id} is your own class, so it has no genotype. What it stored is in {folder}.")
+    return chosen
+
+
+def _trial(journal: Journal, candidate: Candidate) -> TrialRecord:
+    """Its first test trial, or else its last search trial."""
+    trials = [trial for trial in journal.all(TrialRecord) if trial.candidate == candidate.id and trial.finished]
+    tested = sorted((trial for trial in trials if trial.purpose == "test"), key=lambda trial: trial.id)
+    searched = [trial for trial in trials if trial.purpose == "search"]
+    if not (tested or searched):
+        raise InputError(f"{candidate.id} has finished no trial yet. Go on with: evolvelab resume {journal.folder}")
+    return tested[0] if tested else searched[-1]
