@@ -64,6 +64,13 @@ class BankReader:
     def worst(self, by: Priority, limit: int) -> list[Record]:
         return self._select(f"ORDER BY {_PRIORITIES[by]}, id LIMIT ?", max(0, limit))
 
+    def before(self, clock: int, *, used: bool = False) -> list[Record]:
+        """Those made, and with `used` also last served, no later than this."""
+        newer = "SELECT min(id) FROM records WHERE bank = ? AND retired IS NULL AND json_extract(data, '$.created') > ?"
+        first = self.database.value(newer, self.number, clock)  # ids grow with the clock, so the scan stops early
+        unused = "AND (json_extract(data, '$.last_used') <= ? OR NOT ?)"
+        return self._select(f"AND id < ? {unused} ORDER BY id", first or 2**62, clock, used)
+
     def get(self, ids: Iterable[int]) -> list[Record]:
         """Those of these that are live, in the order given."""
         wanted = list(dict.fromkeys(ids))
@@ -84,7 +91,7 @@ class BankReader:
         return [Hit(record, scores[record.id]) for record in self.get(scores)]
 
     def matching(self, query: str, k: int) -> list[Record]:
-        """By the words of their keys (BM25), best first."""
+        """By the words of their keys and, for steps, their states (BM25), best first."""
         terms = " OR ".join(f'"{word}"' for word in words(query)[:64])
         if not terms:
             return []
@@ -177,7 +184,8 @@ class BankWriter(BankReader):
             blob = self.embedded[record.key].astype("<f4").tobytes()
             insert = "INSERT INTO vectors (record, bank, role, vector) VALUES (?, ?, ?, ?)"
             self.database.rows(insert, record.id, self.number, storable(record.role), blob)
-            self.database.rows("INSERT INTO words (rowid, terms) VALUES (?, ?)", record.id, " ".join(words(record.key)))
+            terms = " ".join(words(f"{record.key} {record.fields.get('state', '')}"))
+            self.database.rows("INSERT INTO words (rowid, terms) VALUES (?, ?)", record.id, terms)
 
 
 def unindex(database: Database, id_: int, *, edges: bool = True) -> None:

@@ -14,7 +14,7 @@ Slot = Literal["encode", "store", "retrieve", "manage"]
 SLOTS: tuple[Slot, ...] = ("encode", "store", "retrieve", "manage")
 
 PromptGene = Annotated[str, Field(max_length=2000, json_schema_extra={"prompt": True})]
-"""An instruction to the model. It is sent as written, never filled in as a template."""
+"""An instruction to the model. It is never filled in as a template. A small model reads its first paragraph only."""
 
 TRAITS = {
     "records": "a store of separate records (`table` or `graph`)",
@@ -23,7 +23,9 @@ TRAITS = {
     "rewrite": "an encoder that rewrites one text (`revise` with `output: rewrite`)",
     "text": "an encoder that stores text, not skills",
     "steps": "records of single steps (`trace` with `unit: step`)",
-    "parts": "records that have parts (`distill` with `form: plan`, `lessons` or `principle`)",
+    "parts": "records that have parts (`distill` with `form: plan`, or with `form: lessons` and `split: false`)",
+    "examples": "records that keep their source episodes (`distill` with `form: principle`)",
+    "blank": "an empty bank (`nothing` as its encoder)",
     "procedures": "records that keep the actions taken (`trace` or `distill`)",
     "votes": "a source of votes (`revise` with `output: operations`)",
     "importance": "rated records (`distill` with `form: rating`)",

@@ -15,6 +15,7 @@ from evolvelab.core.usage import Usage, charge
 from evolvelab.providers.bank import BankReader
 from evolvelab.providers.pending import Held
 from evolvelab.providers.records import Change, Record
+from evolvelab.providers.shapes import most_tokens
 from evolvelab.providers.vectors import Vectors
 
 M = TypeVar("M", bound=BaseModel)
@@ -39,12 +40,24 @@ class Context:
         """How many characters of material a prompt may hold."""
         return 2400 if self.model.small else 24000
 
+    def length(self, words: int, *, small: int = 100) -> int:
+        """The characters to allow for so many words. A small model gets few, since it soon repeats itself."""
+        return min(7 * words, small) if self.model.small else 7 * words
+
+    def at_most(self, items: int) -> int:
+        return min(items, 2) if self.model.small else items
+
     def ask(self, instruction: str, material: str, shape: type[M], *, max_tokens: int = 1024) -> M | None:
         """The model's reply in a shape, or None if it gave nothing usable. `max_tokens` binds small models only."""
         from evolvelab.models.structured import ask
 
-        limit = max_tokens if self.model.small else max(4096, max_tokens)  # a capable model may reason first
-        prompt = Prompt(chat(clip(material, self.room), system=instruction), max_tokens=limit)
+        material = clip(material, self.room)
+        if self.model.small:  # it follows only a short request, and only one that comes last
+            request = instruction.partition("\n\n")[0]
+            limit = min(max_tokens, most_tokens(shape.model_json_schema()))
+            prompt = Prompt(chat(f"{material}\n\n{request}"), max_tokens=limit)
+        else:
+            prompt = Prompt(chat(material, system=instruction), max_tokens=max(4096, max_tokens))
         try:
             return ask(self.model, prompt, shape)
         except PromptTooLong:
@@ -92,7 +105,3 @@ class Review(Context):
     added: Sequence[Record]
     """The records that it added and that are still live, oldest first."""
     clock: int
-
-    def due(self, every: int) -> bool:
-        """Whether the clock passed a multiple of `every` in this batch."""
-        return self.clock // every > (self.clock - len(self.outcomes)) // every

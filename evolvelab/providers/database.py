@@ -4,7 +4,7 @@ import heapq
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import RLock
@@ -56,6 +56,7 @@ class Database:
     def __init__(self, source: Path | bytes | None, *, meta: Mapping[str, str] | None = None, read_only: bool = False):
         """`source` is a file, a snapshot, or None for a memory in RAM. Given `meta`, an empty one is set up."""
         self.place = str(source) if isinstance(source, Path) else "the memory"
+        self._file = source.resolve() if isinstance(source, Path) else None
         self._lock = RLock()
         self._indexes: dict[tuple[int, str], Index] = {}
         self._indexed = 0
@@ -162,14 +163,20 @@ class Database:
             self._connection.backup(copy)
             return copy.serialize()
 
-    def save_to(self, path: Path) -> None:
-        """A consistent copy, which appears whole or not at all."""
+    def save_to(self, path: Path, *, replace: bool = True) -> None:
+        """A consistent copy, which appears whole or not at all. Without `replace`, a file that is there stays."""
+        if self._file and path.resolve() == self._file:  # replacing it would cut this connection off
+            return
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with self._guarded(), TemporaryDirectory(dir=path.parent) as folder:
                 with closing(sqlite3.connect(draft := Path(folder) / "memory")) as copy:
                     self._connection.backup(copy)
-                draft.replace(path)
+                if not replace:
+                    with suppress(OSError):  # another process was first, or the file system has no links
+                        path.hardlink_to(draft)
+                if replace or not path.exists():
+                    draft.replace(path)
         except OSError as error:
             raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another path.") from error
 

@@ -2,34 +2,30 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from evolvelab.core.experience import Experience
 from evolvelab.core.memory import ORCHESTRATOR
 from evolvelab.core.tasks import Step, Tool
-from evolvelab.core.transcript import write_transcript
+from evolvelab.core.transcript import write_subtask
 
 FAILED = "This attempt failed:"
 
 
-@dataclass(frozen=True)
-class Subtask:
-    role: str
-    description: str
-    steps: tuple[Step, ...]
-
-    def transcript(self, observation_limit: int = 200) -> str:
-        return write_transcript(self.description, self.steps, "", observation_limit=observation_limit)
-
-
-def subtasks(experience: Experience) -> list[Subtask]:
-    """The actions by delegation or, where nobody delegated, by their tools' apps."""
+def subtasks(experience: Experience) -> list[tuple[str, Experience]]:
+    """Each role and its piece of the episode: by delegation or, where nobody delegated, by tool."""
+    tools = {tool.name: tool for tool in experience.tools}
     groups: dict[tuple[str, str], list[Step]] = {}
     for step in experience.steps:
         if step.action and step.role != ORCHESTRATOR:
-            groups.setdefault((step.role or Tool(step.action.tool).app, step.subtask), []).append(step)
-    return [Subtask(role, subtask or experience.query, tuple(steps)) for (role, subtask), steps in groups.items()]
+            tool = tools.get(step.action.tool) or Tool(step.action.tool)
+            subtask = step.subtask or write_subtask(tool, experience.query)
+            groups.setdefault((step.role or tool.app, subtask), []).append(step)
+    return [
+        (role, Experience(query=subtask, steps=tuple(steps), passed=experience.passed))
+        for (role, subtask), steps in groups.items()
+    ]
 
 
 def without_failed_steps(experience: Experience) -> Experience:
@@ -42,11 +38,13 @@ def example(experience: Experience, observation_limit: int = 200) -> str:
     return f"{FAILED}\n{transcript}" if experience.passed is False else transcript
 
 
-def account(experience: Experience, room: int) -> str:
+def account(experience: Experience, room: int, *, labelled: bool = True) -> str:
     """The episode for a model to study. A long one loses its middle, so that its end and outcome remain."""
     text = experience.transcript()
     if len(text) > room:
         text = f"{text[: room // 2]}\n…\n{text[-room // 2 :]}"
+    if not labelled:
+        return text
     outcome = {True: "success", False: "failure", None: "unknown"}[experience.passed]
     return f"{text}\nOutcome: {outcome}" + (f"\nReviewer: {experience.note}" if experience.note else "")
 

@@ -36,7 +36,7 @@ class GenotypeMemory(BaseMemoryProvider):
     ) -> None:
         """`path` is the file to open or create. With none, or with a snapshot, the memory lives in RAM."""
         super().__init__(genotype.name)
-        if model is None and genotype.needs_model:
+        if model is None and (genotype.calls_per_task()[1] if frozen else genotype.needs_model):
             raise InputError(
                 f"The memory {genotype.name!r} calls a language model. Name one, as in model='gpt-5-mini'."
             )

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from evolvelab.core.experience import Experience
 from evolvelab.core.tasks import Step
-from evolvelab.core.transcript import clip, write_action, write_step
+from evolvelab.core.transcript import ANSWER, RESULT, TASK, clip, write_action, write_step
 from evolvelab.providers.context import Context
 from evolvelab.providers.episodes import FAILED, example, pattern, procedure, subtasks, without_failed_steps
 from evolvelab.providers.records import Record
@@ -17,7 +17,7 @@ class Trace(EpisodeEncoder):
     """Keeps what happened, written as the agent's own transcript is. It calls no model."""
 
     unit: Literal["task", "subtask", "step"] = "task"
-    """One record for the task, for each app's share of it, or for each action."""
+    """One record for the task, for each subtask, or for each action."""
     key: Literal["task", "pattern", "actions", "state"] = "task"
     """What a search matches: the request, that without its specific values, the actions, or request and state."""
     failed_steps: bool = False
@@ -46,12 +46,11 @@ class Trace(EpisodeEncoder):
             return self._steps(experience)
         kept = experience if self.failed_steps else without_failed_steps(experience)
         kept = replace(kept, steps=tuple(map(self._trimmed, kept.steps)))
+        if not (kept.steps or kept.answer):
+            return []
         if self.unit == "task":
-            return [self._whole("episode", kept)] if kept.steps or kept.answer else []
-        pieces = [
-            (s.role, replace(kept, query=s.description, steps=s.steps, answer="", opening="")) for s in subtasks(kept)
-        ]
-        return [replace(self._whole("subtask", piece), role=role) for role, piece in pieces or [("", kept)]]
+            return [self._whole("episode", kept)]
+        return [replace(self._whole("subtask", piece), role=role) for role, piece in subtasks(kept) or [("", kept)]]
 
     def _whole(self, kind: str, experience: Experience) -> Record:
         return Record(
@@ -64,7 +63,7 @@ class Trace(EpisodeEncoder):
 
     def _steps(self, experience: Experience) -> list[Record]:
         # A task that took no action, such as a question, is one step: its answer.
-        steps = experience.steps or ((Step(thought=f"Answer: {experience.answer}"),) if experience.answer else ())
+        steps = experience.steps or ((Step(thought=f"{ANSWER} {experience.answer}"),) if experience.answer else ())
         states = experience.states() or [experience.opening]
         kept = [pair for pair in zip(states, steps, strict=False) if self.failed_steps or not pair[1].failed]
         records = []
@@ -72,8 +71,8 @@ class Trace(EpisodeEncoder):
             goal = step.subtask or experience.query
             lines = [
                 FAILED if experience.passed is False else "",
-                f"Task: {goal}",
-                state and f"Result: {clip(state, self.observations or 200)}",
+                f"{TASK} {goal}",
+                state and f"{RESULT} {clip(state, self.observations or 200)}",
                 write_step(self._trimmed(step), observation_limit=self.observations or 200),
             ]
             record = Record(
