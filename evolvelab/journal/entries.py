@@ -121,6 +121,8 @@ class Finding(Part):
     """Positions in the diagnosed trial's stream."""
     cause: str = ""
     """The kind of evidence that it rests on."""
+    bank: int | None = None
+    """The bank, counted from 0, whose records the evidence points to."""
 
 
 class Diagnosis(Entry):

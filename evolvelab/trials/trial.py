@@ -77,6 +77,10 @@ class Trial:
     def play(self, tasks: Sequence[Task], stage: Stage) -> list[Episode]:
         return self._play(tasks, stage, self.memory, [""] * len(tasks))
 
+    def probe(self, tasks: Sequence[Task], hints: Sequence[str]) -> list[Episode]:
+        """Play each task again with its hint added to the first recall. Nothing is learned."""
+        return self._play(tasks, "probe", self.memory, hints)
+
     def finish(self) -> None:
         if self.record.purpose == "test" and isinstance(self.memory, GenotypeMemory):
             self._arena.journal.put(Holdings(trial=self.record.id, records=tuple(holdings_of(self.memory))))
@@ -92,7 +96,7 @@ class Trial:
             Job(task=task, memory=memory, episode_id=episode_id, repeat=self.record.repeat, hint=hint)
             for task, episode_id, hint in zip(tasks, self._episode_ids(stage, len(tasks)), hints, strict=True)
         ]
-        played = self._arena.play_all(jobs, after_each=None if stage == "retry" else self._tracker.advance)
+        played = self._arena.play_all(jobs, after_each=None if stage in ("retry", "probe") else self._tracker.advance)
         for key, episode in played:
             position = len(self.outcomes[stage])
             outcome = Outcome.of(episode, key, trial=self.record.id, stage=stage, position=position, clock=self._clock)

@@ -1,0 +1,25 @@
+"""Why a memory's tasks failed: evidence by code, checked by reruns, then read by the designer model."""
+
+from evolvelab.evolver.diagnosis.case import open_case
+from evolvelab.evolver.diagnosis.evidence import examine
+from evolvelab.evolver.diagnosis.facts import measure
+from evolvelab.evolver.diagnosis.findings import by_cause, find_defects, summarise
+from evolvelab.evolver.diagnosis.probes import check
+from evolvelab.evolver.lab import Lab
+from evolvelab.journal.entries import Diagnosis, Placing
+
+
+def diagnose(lab: Lab, survivor: Placing, generation: int) -> Diagnosis:
+    """The defect profile of a survivor's search trial, for the children of `generation`."""
+    case = open_case(lab, survivor, generation)
+    case, evidence = check(lab, case, {position: examine(case, position) for position in case.failures}, generation)
+    findings = find_defects(case, evidence)
+    return Diagnosis(
+        generation=generation,
+        candidate=survivor.id,
+        trial=survivor.trial,
+        summary=summarise(case, evidence, findings),
+        findings=tuple(findings),
+        causes=by_cause(evidence),
+        facts=tuple(measure(case, evidence)),
+    )
