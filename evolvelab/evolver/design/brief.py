@@ -1,0 +1,85 @@
+"""All that is known when one parent's children are designed. Nothing of the test or of a later generation is in it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from evolvelab.core.digest import random_for
+from evolvelab.core.experience import Experience
+from evolvelab.core.parallel import side_by_side
+from evolvelab.evolver.design.ledger import Tried, read_ledger
+from evolvelab.evolver.lab import Lab, trial_name
+from evolvelab.journal.entries import Candidate, Diagnosis, Generation, Placing
+from evolvelab.journal.episodes import Episode
+from evolvelab.providers.genotype import Genotype
+from evolvelab.trials.feedback import experience_of
+from evolvelab.trials.memories import genotype_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lesson:
+    """A recorded episode, and what the run's feedback lets a memory know of it."""
+
+    episode: Episode
+    experience: Experience
+
+
+@dataclass(frozen=True, kw_only=True)
+class Brief:
+    genotype: Genotype
+    diagnosis: Diagnosis
+    placings: Mapping[str, Placing]
+    """Of the last generation."""
+    mates: Mapping[str, Genotype]
+    """The other members of the front."""
+    ledger: Sequence[Tried]
+    shared: Sequence[Lesson]
+    """The experience that every trial starts from."""
+    played: Sequence[Lesson]
+    """The diagnosed trial, by position."""
+    most_calls: float | None
+    creativity: float
+    seed: int
+
+    @property
+    def parent(self) -> str:
+        return self.diagnosis.candidate
+
+    def random(self, *purpose: object) -> Random:
+        return random_for("design", self.seed, self.diagnosis.generation, self.parent, *purpose)
+
+    def affords(self, genotype: Genotype) -> bool:
+        return self.most_calls is None or calls_of(genotype) <= self.most_calls
+
+
+def calls_of(genotype: Genotype) -> float:
+    return round(sum(genotype.calls_per_task()), 3)
+
+
+def write_brief(lab: Lab, diagnosis: Diagnosis, history: Sequence[Generation]) -> Brief:
+    def genotype(id: str) -> Genotype:
+        return genotype_of(lab.journal.need(Candidate, id))
+
+    parent, cap, last = genotype(diagnosis.candidate), lab.recipe.memory_calls, history[-1]
+    front = [one.id for one in last.placings if one.front == 0 or one.id in last.survivors]
+    return Brief(
+        genotype=parent,
+        diagnosis=diagnosis,
+        placings={placing.id: placing for placing in last.placings},
+        mates={id: mate for id in front if id != diagnosis.candidate and (mate := genotype(id)).banks},
+        ledger=read_ledger(lab.journal, history),
+        shared=_lessons(lab, trial_name("experience", lab.home, lab.home.plan.streams[0])),
+        played=_lessons(lab, diagnosis.trial),
+        most_calls=None if cap is None else max(cap, calls_of(parent)),
+        creativity=lab.settings.creativity,
+        seed=lab.settings.seed,
+    )
+
+
+def _lessons(lab: Lab, trial: str) -> list[Lesson]:
+    judge, feedback = lab.gateway.model(lab.home.arena.setup.judge_model, "judge"), lab.recipe.feedback
+
+    def lesson(episode: Episode) -> Lesson:
+        return Lesson(episode=episode, experience=experience_of(episode, episode.task.id, feedback, judge))
+
+    return side_by_side(lesson, map(lab.journal.episode, lab.journal.outcomes(trial, "learn")), threads=1)

@@ -1,0 +1,110 @@
+"""Fills each parent's places, with bounded repair, and with a plainer designer where the one asked for fails."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evolvelab.core.errors import InputError
+from evolvelab.core.transcript import clip
+from evolvelab.evolver.candidates import candidate_from
+from evolvelab.evolver.design.brief import Brief, write_brief
+from evolvelab.evolver.design.chance import RandomDesigner
+from evolvelab.evolver.design.designer import Designer
+from evolvelab.evolver.design.edits import Cross
+from evolvelab.evolver.design.gate import Gate
+from evolvelab.evolver.design.proposals import Place, Proposal, Refusal, Variant
+from evolvelab.evolver.design.rules import RuleDesigner
+from evolvelab.evolver.generation import finished_generations
+from evolvelab.evolver.lab import Lab
+from evolvelab.journal.entries import Candidate, Diagnosis, Rejection
+
+ATTEMPTS = 3
+"""How often each designer may try for one place: a design, and two repairs."""
+FELL_BACK = (
+    "The designer that was asked for could not design every child, so rules or random edits stood in. "
+    "Each child says who designed it."
+)
+
+
+@dataclass(frozen=True)
+class _Accepted:
+    brief: Brief
+    designer: Designer
+    hypothesis: str
+    variant: Variant
+    fallback: str
+
+
+def design(lab: Lab, diagnoses: Sequence[Diagnosis], generation: int) -> list[Candidate]:
+    """Up to `recipe.children` new candidates for each diagnosed parent. Refused attempts go to the journal."""
+    history = [one for one in finished_generations(lab.journal) if one.number < generation]
+    gate = Gate(lab, history)
+    accepted = [child for diagnosis in diagnoses for child in _brood(lab, write_brief(lab, diagnosis, history), gate)]
+    if any(child.fallback for child in accepted):
+        lab.journal.warn(FELL_BACK)
+    return [_candidate(child, generation, number) for number, child in enumerate(accepted, 1)]
+
+
+def _designers(lab: Lab, brief: Brief, gate: Gate) -> list[Designer]:
+    """The one asked for, then those that stand in."""
+    chance = RandomDesigner(brief, gate.seen)
+    if lab.settings.designer == "random":
+        return [chance]
+    return [RuleDesigner(brief, gate.seen), chance]
+
+
+def _brood(lab: Lab, brief: Brief, gate: Gate) -> list[_Accepted]:
+    places, designers = [Place(number) for number in range(1, lab.recipe.children + 1)], _designers(lab, brief, gate)
+    filled: dict[int, _Accepted] = {}
+    fallbacks: dict[int, str] = {}
+    for designer in designers:
+        waiting = [place for place in places if place.number not in filled]
+        for _ in range(ATTEMPTS):
+            for place, proposal in zip(waiting, designer.propose_all(waiting), strict=True):
+                if isinstance(proposal, Proposal):
+                    try:
+                        child, fallback = gate.admit(brief, proposal), fallbacks.get(place.number, "")
+                        filled[place.number] = _Accepted(brief, designer, proposal.hypothesis, child, fallback)
+                    except InputError as error:
+                        _refuse(lab, designer, place, Refusal(proposal, str(error)))
+                elif proposal:
+                    _refuse(lab, designer, place, proposal)
+            waiting = [place for place in waiting if place.number not in filled]
+        for place in waiting:
+            fallbacks.setdefault(place.number, _why_not(designer, place))
+    return [filled[number] for number in sorted(filled)]
+
+
+def _refuse(lab: Lab, designer: Designer, place: Place, refusal: Refusal) -> None:
+    place.refusals.append(refusal)
+    rejection = Rejection(
+        generation=designer.brief.diagnosis.generation,
+        parent=designer.brief.parent,
+        place=place.number,
+        attempt=len(place.refusals),
+        designed_by=designer.kind,
+        reason=refusal.reason,
+    )
+    lab.journal.put(rejection)
+
+
+def _why_not(designer: Designer, place: Place) -> str:
+    if not place.refusals:
+        return f"The {designer.kind} had no new edit left to try."
+    return f"The {designer.kind} gave no usable design. The last fault: {clip(place.refusals[-1].reason, 300)}"
+
+
+def _candidate(child: _Accepted, generation: int, number: int) -> Candidate:
+    id, parent, edits = f"g{generation}-{number}", child.brief.parent, child.variant.edits
+    # The parent's description, source and departures would be untrue of it.
+    about = {"name": id, "description": child.hypothesis, "source": "", "departures": ()}
+    return candidate_from(
+        child.variant.genotype.model_copy(update=about),
+        id,
+        generation=generation,
+        parents=tuple(dict.fromkeys([parent, *(edit.mate for edit in edits if isinstance(edit, Cross))])),
+        designed_by=child.designer.kind,
+        hypothesis=child.hypothesis,
+        edits=child.variant.lines,
+        changes=tuple(edit.model_dump(mode="json") for edit in edits),
+        fallback=child.fallback,
+    )

@@ -1,0 +1,27 @@
+"""What every designer does."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar
+
+from evolvelab.evolver.design.brief import Brief
+from evolvelab.evolver.design.proposals import Place, Proposal, Refusal
+from evolvelab.journal import entries
+
+
+class Designer(ABC):
+    """Designs the children of one parent."""
+
+    kind: ClassVar[entries.Designer]
+
+    def __init__(self, brief: Brief, seen: Mapping[str, str]) -> None:
+        """`seen` holds the fingerprints that are taken, and grows as siblings are judged."""
+        self.brief, self.seen = brief, seen
+
+    @abstractmethod
+    def propose(self, place: Place) -> Proposal | Refusal | None:
+        """A design, or why the attempt gave none, or None when there is nothing left to try."""
+
+    def propose_all(self, places: Sequence[Place]) -> Iterable[Proposal | Refusal | None]:
+        """One at a time, so that each proposal is judged before the next is made."""
+        return map(self.propose, places)

@@ -1,0 +1,58 @@
+"""What a design must pass before an episode is paid for it."""
+
+from collections.abc import Sequence
+
+from evolvelab.core.errors import InputError
+from evolvelab.core.experience import Experience
+from evolvelab.evolver.design.answers import smuggled
+from evolvelab.evolver.design.brief import Brief, calls_of
+from evolvelab.evolver.design.proposals import Proposal, Variant, variant_of
+from evolvelab.evolver.lab import Lab
+from evolvelab.journal.entries import Candidate, Generation
+from evolvelab.providers.genotype import Genotype
+from evolvelab.providers.smoke import smoke_test
+from evolvelab.trials.memories import genotype_of
+
+
+class Gate:
+    def __init__(self, lab: Lab, history: Sequence[Generation]) -> None:
+        self._lab = lab
+        ids = dict.fromkeys(placing.id for generation in history for placing in generation.placings)
+        self.seen = {genotype_of(lab.journal.need(Candidate, id)).fingerprint(): id for id in ids}
+        """What to call each design that has been tried, or has come to this gate, by its fingerprint."""
+
+    def admit(self, brief: Brief, proposal: Proposal) -> Variant:
+        """The child, or an `InputError` that tells its designer what to repair."""
+        child = variant_of(brief, proposal.edits)
+        if child.fingerprint == brief.genotype.fingerprint():
+            raise InputError("It behaves exactly as its parent does: the edits change nothing, or only idle genes.")
+        if child.fingerprint in self.seen:
+            raise InputError(f"It is the same design as {self.seen[child.fingerprint]}. Try something else.")
+        if not child.genotype.banks:
+            raise InputError("It has no bank left, so it is no memory at all.")
+        if not brief.affords(child.genotype):
+            calls = calls_of(child.genotype)
+            raise InputError(
+                f"Its memory would make {calls:g} model calls a task, and the cap is {brief.most_calls:g}."
+            )
+        episodes = (lesson.episode for lesson in (*brief.shared, *brief.played))
+        if secret := smuggled(child.genotype, brief.genotype, episodes):
+            raise InputError(f"It holds {secret}. A design is a method, and must learn such things from episodes.")
+        if problem := self._smoke_test(brief, child.genotype):
+            self.seen[child.fingerprint] = f"one that was refused ({problem})"
+            raise InputError(problem)
+        self.seen[child.fingerprint] = f"a sibling ({'; '.join(child.lines)})"
+        return child
+
+    def _smoke_test(self, brief: Brief, genotype: Genotype) -> str | None:
+        model = self._lab.memory_model(self._lab.home)
+        count = (2 if model.small else 4) if genotype.needs_model else 8
+        return smoke_test(genotype, _sample(brief, count), model=model, embedder=self._lab.embedder)
+
+
+def _sample(brief: Brief, count: int) -> list[Experience]:
+    """Successes and failures. Shared ones come first, since the child's trial then finds their calls already made."""
+    recorded = [lesson.experience for lesson in (*brief.shared, *brief.played)]
+    passed = [place for place, one in enumerate(recorded) if one.passed][: count // 2]
+    others = [place for place in range(len(recorded)) if place not in passed][: count - len(passed)]
+    return [recorded[place] for place in sorted(passed + others)]

@@ -1,0 +1,53 @@
+"""What a component's class says about its genes."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from evolvelab.providers.component import Component
+
+_FLOAT_STEPS = (-0.5, -0.15, 0.15, 0.5)
+
+
+@dataclass(frozen=True)
+class Gene:
+    name: str
+    description: str
+    default: Any
+    """None when it must be given."""
+    choices: tuple[Any, ...]
+    """Empty for a number or a text."""
+    bounds: tuple[float, float] | None
+
+    def alternatives(self, value: Any) -> list[Any]:
+        """A few other values worth trying, the default first. Free text has none but its default."""
+        values = [self.default, *self.choices, *self._steps(value)]
+        return [other for other in dict.fromkeys(values) if other is not None and other != value]
+
+    def _steps(self, value: Any) -> list[Any]:
+        if not self.bounds:
+            return []
+        low, high = self.bounds
+        if isinstance(value, float):
+            return [float(min(high, max(low, round(value + step * (high - low), 2)))) for step in _FLOAT_STEPS]
+        # Counts matter by their ratio, and from 0 (which often means "off") only the range gives a scale.
+        steps = [value // 2, value * 2] if value else [round(high ** (1 / 3)), round(high ** (1 / 2))]
+        return [int(min(high, max(low, step))) for step in [*steps, *([value - 1, value + 1] if 0 < value < 4 else [])]]
+
+
+@cache
+def genes_of(component: type[Component]) -> dict[str, Gene]:
+    schema = component.model_json_schema()
+    genes = {}
+    for name, field in schema.get("properties", {}).items():
+        facts = schema.get("$defs", {}).get(field.get("$ref", "").rpartition("/")[2], {}) | field
+        choices = [False, True] if facts.get("type") == "boolean" else facts.get("enum", ())
+        bounds = (facts["minimum"], facts["maximum"]) if "minimum" in facts and "maximum" in facts else None
+        only = [facts["const"]] if "const" in facts else []
+        genes[name] = Gene(name, facts.get("description", ""), facts.get("default"), tuple(only or choices), bounds)
+    return genes
+
+
+def ready_made(component: type[Component]) -> bool:
+    """It can be used with no gene given, which a written component cannot."""
+    return not any(field.is_required() for field in component.model_fields.values())

@@ -1,0 +1,52 @@
+"""What was tried in earlier generations, and what it did."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evolvelab.journal.entries import Candidate, Generation, Placing
+from evolvelab.journal.journal import Journal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tried:
+    """A child beside its parent, on the tasks that both played in the generation of its birth."""
+
+    child: Candidate
+    tasks: int
+    won: int
+    """Tasks that it passed and its parent failed."""
+    lost: int
+    cost: float | None
+    """Its tokens per task over its parent's. None when either reported none."""
+    survived: bool
+    dropped: str
+
+    @property
+    def gain(self) -> float:
+        return (self.won - self.lost) / self.tasks if self.tasks else 0.0
+
+
+def read_ledger(journal: Journal, history: Sequence[Generation]) -> list[Tried]:
+    """Oldest first, and within a generation best first."""
+    ledger = []
+    for generation in history:
+        placings = {placing.id: placing for placing in generation.placings}
+        for placing in generation.placings:
+            child = journal.need(Candidate, placing.id)
+            if child.parents and child.generation == generation.number:
+                ledger.append(_tried(journal, child, placing, placings[child.parents[0]], generation))
+    return ledger
+
+
+def _tried(journal: Journal, child: Candidate, ours: Placing, theirs: Placing, generation: Generation) -> Tried:
+    both = zip(journal.outcomes(ours.trial, "learn"), journal.outcomes(theirs.trial, "learn"), strict=False)
+    flips = [one.passed - other.passed for one, other in both]
+    return Tried(
+        child=child,
+        tasks=len(flips),
+        won=flips.count(1),
+        lost=flips.count(-1),
+        cost=ours.tokens / theirs.tokens if ours.tokens and theirs.tokens else None,
+        survived=child.id in generation.survivors,
+        dropped=ours.dropped,
+    )

@@ -1,0 +1,82 @@
+"""Every edit that can be made without writing prose or code, derived from the component classes."""
+
+from collections.abc import Iterator, Mapping
+from itertools import product
+
+from pydantic import ValidationError
+
+from evolvelab.evolver.design.draft import Data, parts
+from evolvelab.evolver.design.edits import AddBank, AddStage, Cross, DropBank, DropStage, Edit, SetGene, Swap
+from evolvelab.evolver.design.genes import genes_of, ready_made
+from evolvelab.providers.component import SLOTS, Component, Slot
+from evolvelab.providers.genotype import Bank, Genotype
+from evolvelab.providers.registry import components
+from evolvelab.providers.slots import LearningEncoder, Selector
+
+_COMMON_GENES = {*LearningEncoder.model_fields, *Selector.model_fields}
+
+
+def single_edits(genotype: Genotype, mates: Mapping[str, Genotype]) -> Iterator[Edit]:
+    """In a fixed order. Some will prove invalid, or change nothing."""
+    on_offer = {slot: list(_variants(slot)) for slot in SLOTS}
+    for number, bank in enumerate(genotype.banks, 1):
+        for slot in SLOTS:
+            for stage, part in enumerate(parts(bank, slot), 1):
+                yield from _of_one_component(part, on_offer[slot], bank=number, stage=stage)
+            if slot == "retrieve" or slot == "manage":
+                present = [part.label() for part in parts(bank, slot)]
+                extras = [new for new in on_offer[slot] if not isinstance(new, Selector) and new.label() not in present]
+                yield from (AddStage(bank=number, slot=slot, component=new.to_data()) for new in extras)
+        if len(genotype.banks) > 1:
+            yield DropBank(bank=number)
+    yield from (AddBank(slots=bank) for bank in _new_banks(on_offer, genotype))
+    for name, mate in mates.items():
+        for theirs in range(1, len(mate.banks) + 1):
+            yield Cross(mate=name, mate_bank=theirs)
+            for ours, slot in product(range(1, len(genotype.banks) + 1), SLOTS):
+                yield Cross(mate=name, mate_bank=theirs, slot=slot, bank=ours)
+
+
+def _of_one_component(part: Component, on_offer: list[Component], *, bank: int, stage: int) -> Iterator[Edit]:
+    slot = part.slot
+    for name, gene in genes_of(type(part)).items():
+        for value in gene.alternatives(getattr(part, name)) if name not in part.idle() else ():
+            yield SetGene(bank=bank, slot=slot, stage=stage, gene=name, value=value)
+    if (slot == "retrieve" or slot == "manage") and not isinstance(part, Selector):
+        yield DropStage(bank=bank, slot=slot, stage=stage)
+        return
+    for other in on_offer:
+        if type(other) is not type(part) and isinstance(other, Selector) == isinstance(part, Selector):
+            yield Swap(bank=bank, slot=slot, stage=stage, component=other.to_data())
+
+
+def _variants(slot: Slot) -> Iterator[Component]:
+    """Each component as it comes, and with each other choice for one of its own genes that makes it another kind."""
+    for component in filter(ready_made, components(slot).values()):
+        yield (plain := component())
+        for name, gene in genes_of(component).items():
+            for choice in gene.choices if name not in _COMMON_GENES else ():
+                try:
+                    variant = component.model_validate({name: choice})
+                except ValidationError:
+                    continue
+                if (variant.label(), variant.calls(1)) != (plain.label(), plain.calls(1)):
+                    yield variant
+
+
+def _new_banks(on_offer: Mapping[Slot, list[Component]], genotype: Genotype) -> Iterator[Data]:
+    """For each encoder not yet in use, the plainest bank that it fits."""
+    in_use = [bank.encode for bank in genotype.banks]
+    stores = sorted(on_offer["store"], key=lambda store: store.use() != "table")
+    selectors = sorted(
+        (one for one in on_offer["retrieve"] if isinstance(one, Selector)), key=lambda s: s.use() != "rank"
+    )
+    for encoder in (encoder for encoder in on_offer["encode"] if encoder not in in_use):
+        for store, selector in product(stores, selectors):
+            try:
+                yield Bank.model_validate({"encode": encoder, "store": store, "retrieve": [selector]}).model_dump(
+                    mode="json"
+                )
+                break
+            except ValidationError:
+                continue
