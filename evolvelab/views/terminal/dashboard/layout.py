@@ -1,0 +1,100 @@
+"""Shares the window out among the panels."""
+
+import time
+from pathlib import Path
+
+from rich.text import Text
+
+from evolvelab.views.lineage import members
+from evolvelab.views.terminal.dashboard import margins
+from evolvelab.views.terminal.dashboard.exam import exam, exam_points
+from evolvelab.views.terminal.dashboard.family import search_points, tree
+from evolvelab.views.terminal.dashboard.lines import GUTTER, Lines, beside, fit, rule
+from evolvelab.views.terminal.dashboard.plot import plot
+from evolvelab.views.terminal.dashboard.reasoning import reasoning
+from evolvelab.views.terminal.dashboard.stages import is_testing, plan, trail
+from evolvelab.views.terminal.dashboard.standings import standings
+from evolvelab.views.terminal.phrases import one_line
+from evolvelab.views.terminal.screen import Screen
+from evolvelab.views.terminal.state import Reading, State
+
+_LEAST_PLOT, _TALLEST_PLOT, _WIDEST_PLOT = 5, 19, 90
+_LEAST_REASONING = 3
+
+
+class Dashboard:
+    """The panels are laid out again only when what they show has changed."""
+
+    def __init__(self, screen: Screen, folder: Path) -> None:
+        self._screen, self._folder = screen, folder
+        self._drawn: object = None
+        self._panels: Lines = []
+
+    def show(self, reading: Reading) -> None:
+        (width, height), state, progress = self._screen.size(), reading.state, reading.progress
+        inner = width - 2
+        seconds = progress.seconds + (max(0, time.time() - progress.written) if progress.written else 0)
+        top = [margins.title(state.run, self._folder, inner), margins.status(progress, seconds, inner)]
+        bottom = [margins.spent_line(reading.spent, state.run, inner)]
+        if printed := self._screen.last_printed():
+            bottom.insert(0, one_line(f"Printed: {printed}", "dim"))
+        room = max(0, height - len(top) - len(bottom))
+        if self._drawn != (wanted := (state, progress.phase, width, room)):
+            self._drawn, self._panels = wanted, _framed(panels(state, progress.phase, inner, room), width)
+        self._screen.paint([*_framed(top, width), *self._panels, *_framed(bottom, width)][-height:])
+
+
+def panels(state: State, phase: str, width: int, height: int) -> Lines:
+    """Exactly `height` lines."""
+    evolving = state.run.command == "evolve"
+    above = [trail(state, phase)] * evolving + [Text()] if height >= 14 else []
+    planning = evolving and not state.generations
+    notices = margins.notices(state, width, min(height // 4, 5 if planning else max(1, (height - 15) // 3)))
+    if evolving and height < 27 and not planning and any(notice.warning for notice in state.notices):
+        notices = margins.notices(state, width, min(height // 4, 2))
+    room = height - len(above) - len(notices)
+    body = (_evolution if evolving else _comparison)(state, phase, width, room)[:room]
+    return [*above, *body, *[Text()] * (room - len(body)), *notices]
+
+
+def _evolution(state: State, phase: str, width: int, height: int) -> Lines:
+    table = exam if is_testing(state, phase) else standings
+    lines = table(state, width, max(min(6, height), height - _LEAST_PLOT - _LEAST_REASONING - 2))
+    room = height - len(lines)
+    if not state.generations:
+        return [*lines, Text(), *plan(state, width, max(0, room - 1))]
+    gap = [Text()] * (room >= _LEAST_PLOT + _LEAST_REASONING + 3)
+    room -= len(gap) * (2 if room < 16 else 3)
+    if room < _LEAST_PLOT + _LEAST_REASONING or width < 50:
+        return [*lines, *reasoning(state, width, max(0, room))]
+    told = reasoning(state, width, max(_LEAST_REASONING, room * 2 // 5))
+    # The plot's height does not follow the text below it, so that nothing jumps.
+    middle = _family(
+        state,
+        width,
+        min(room - max(_LEAST_REASONING, room * 2 // 5), max(_TALLEST_PLOT, 1 + len(list(members(state.tree))))),
+    )
+    return [*lines, *gap, *middle, *gap, *told]
+
+
+def _family(state: State, width: int, height: int) -> Lines:
+    right = min(_WIDEST_PLOT, width * 9 // 20)
+    left = width - GUTTER - right
+    drawn = plot(search_points(state), right, min(height, _TALLEST_PLOT) - 1)
+    return beside(
+        [rule("Family tree", left), *tree(state, left, height - 1)],
+        [rule("Pareto plot", right, "★ best  ● front  × dropped" if right > 45 else "★ best  ● front"), *drawn],
+        left,
+    )
+
+
+def _comparison(state: State, phase: str, width: int, height: int) -> Lines:
+    lines = exam(state, width, height - 1)
+    room, points = min(_TALLEST_PLOT, height - len(lines) - 2), exam_points(state)
+    if room < _LEAST_PLOT or not points:
+        return lines
+    return [*lines, Text(), rule("Success against cost", width, "so far"), *plot(points, width, room - 1)]
+
+
+def _framed(lines: Lines, width: int) -> Lines:
+    return [fit(Text.assemble(" ", fit(line, width - 2)), width) for line in lines]

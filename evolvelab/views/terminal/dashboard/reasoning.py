@@ -1,0 +1,68 @@
+"""The latest diagnosis, and the edits that it led to."""
+
+from rich.text import Text
+
+from evolvelab.journal.entries import Candidate, Diagnosis
+from evolvelab.views.terminal.dashboard.lines import GUTTER, Lines, beside, paragraph, rule
+from evolvelab.views.terminal.phrases import SLOT_STYLES, diagnosis_source, one_line
+from evolvelab.views.terminal.state import State
+
+_SIDE_BY_SIDE = 150
+
+
+def reasoning(state: State, width: int, height: int) -> Lines:
+    if not state.diagnoses:
+        return [rule("Diagnosis", width), Text("The best seed's failures will be traced to a slot.", "dim")][:height]
+    diagnosis, children = _latest(state)
+    top = rule(
+        f"Diagnosis of {diagnosis.candidate}",
+        width,
+        diagnosis_source(diagnosis) + " (fallback)" * bool(diagnosis.fallback),
+    )
+    if width >= _SIDE_BY_SIDE:
+        half = (width - GUTTER) // 2
+        sides = _defects(diagnosis, half, height - 1), _edits(children, half, height - 1)
+        return [top, *beside(*sides, half)]
+    edits = _edits(children, width, (height - 1) // 2)
+    return [top, *_defects(diagnosis, width, height - 1 - len(edits)), *edits]
+
+
+def _latest(state: State) -> tuple[Diagnosis, list[Candidate]]:
+    """That of the best parent, with its children in their order in the race."""
+    diagnosis = max(state.diagnoses, key=lambda one: one.generation)
+    ranked = [one.id for race in state.generations if race.number == diagnosis.generation for one in race.placings]
+    children = [
+        state.candidates[name]
+        for name in dict.fromkeys([*ranked, *state.candidates])
+        if state.candidates[name].generation == diagnosis.generation
+        and state.candidates[name].parents[:1] == (diagnosis.candidate,)
+    ]
+    return diagnosis, children
+
+
+def _defects(diagnosis: Diagnosis, width: int, height: int) -> Lines:
+    lines = paragraph(Text(), diagnosis.summary, width, min(3, height))
+    rest = [
+        (Text(f"{one.slot:10}", SLOT_STYLES[one.slot]), one.text, "")
+        for one in diagnosis.findings
+        if one.text not in diagnosis.summary
+    ]
+    rest += [(Text("fallback  ", "yellow"), diagnosis.fallback, "dim")]
+    rest += [(Text("measured  ", "dim"), fact, "dim") for fact in diagnosis.facts]
+    for label, text, style in rest:
+        lines += paragraph(label, text, width, min(2, height - len(lines)), style)
+    return lines
+
+
+def _edits(children: list[Candidate], width: int, height: int) -> Lines:
+    if not children:
+        return [Text("→ designing children…", "dim")][:height]
+    lines: Lines = []
+    each = max(1, height // len(children))
+    for child in children[:height]:
+        label = Text.assemble(("→ ", "cyan"), one_line(child.id, "bold"), " ")
+        if child.fallback:
+            label.append(f"({child.designed_by}, a fallback) ", "yellow")
+        edit = paragraph(label, "; ".join(child.edits), width, min(2, each))
+        lines += edit + paragraph(Text("  "), child.hypothesis, width, min(2, each - len(edit)), "dim")
+    return lines

@@ -1,0 +1,82 @@
+"""The candidates of the generation in hand, with their four slots and scores."""
+
+from itertools import zip_longest
+
+from evolvelab.journal.entries import Candidate, Generation, Placing
+from evolvelab.views.terminal.blocks import Cell
+from evolvelab.views.terminal.dashboard.lines import Column, Lines, at_most, bar, grid, rule
+from evolvelab.views.terminal.phrases import SLOT_STYLES, generation_name, one_line
+from evolvelab.views.terminal.state import State
+from evolvelab.views.wording import dollars, duration, number, percent
+
+SLOT_COLUMNS = [Column(slot, style, elastic=True) for slot, style in SLOT_STYLES.items()]
+_COLUMNS = [
+    Column("", elastic=True),
+    *SLOT_COLUMNS,
+    Column("tasks", right=True),
+    Column("success", right=True),
+    Column("", spare=True),
+    Column("tokens", right=True),
+    Column("score", right=True, spare=True),
+    Column("cost", right=True, spare=True),
+    Column("delay", right=True, spare=True),
+    Column("", "dim", spare=True),
+]
+
+
+def slot_cells(candidate: Candidate) -> list[str]:
+    if not candidate.slots:
+        return ["own code" if candidate.code else "-", "-", "-", "-"]
+    return [" + ".join(bank.get(slot, "") for bank in candidate.slots) for slot in SLOT_STYLES]
+
+
+def mark(placing: Placing | None, *, leads: bool) -> tuple[str, str]:
+    """The sign and colour of a candidate, alike in the table, the tree and the plot."""
+    if placing is None:
+        return "·", ""
+    if placing.dropped:
+        return "×", "dim"
+    if leads:
+        return "★", "bold green"
+    return ("●", "green") if placing.front == 0 else ("○", "")
+
+
+def in_hand(state: State) -> tuple[Generation, list[str]]:
+    """The newest generation and who is in it. Before its first batch it has no placings."""
+    newest = max((candidate.generation for candidate in state.candidates.values()), default=0)
+    last = state.generations[-1] if state.generations else Generation(number=0)
+    if last.placings and last.number >= newest:
+        return last, [placing.id for placing in last.placings]
+    born = [one.id for one in state.candidates.values() if one.generation == newest and one.designed_by != "control"]
+    return Generation(number=newest), [*last.survivors, *born]
+
+
+def standings(state: State, width: int, height: int) -> Lines:
+    generation, names = in_hand(state)
+    scored = any(placing.score != placing.success for placing in generation.placings)
+    rows = [
+        _row(state.candidates[name], placing, leads=place == 0, scored=scored)
+        for place, (name, placing) in enumerate(zip_longest(names, generation.placings))
+    ]
+    cap = state.run.memory_calls
+    note = "" if cap is None else f"cap on memory's own model calls: {cap:g} a task"
+    heading, *lines = grid(_COLUMNS, rows, width)
+    return [rule(generation_name(generation.number), width, note), heading, *at_most(lines, height - 2)]
+
+
+def _row(candidate: Candidate, placing: Placing | None, *, leads: bool, scored: bool) -> list[Cell]:
+    sign, style = mark(placing, leads=leads)
+    row: list[Cell] = [one_line(f"{sign} {candidate.id}", style), *slot_cells(candidate)]
+    if not placing or not placing.tasks:
+        return [*row, "0", *[""] * 6, placing.dropped if placing else ""]
+    row += [
+        number(placing.tasks),
+        percent(placing.success),
+        bar(placing.success, 10, style),
+        number(placing.tokens),
+        f"{placing.score:.2f}" if scored else "",
+        dollars(placing.usd) if placing.usd else "",
+        duration(placing.delay),
+        placing.dropped,
+    ]
+    return [one_line(cell, "dim") if isinstance(cell, str) and placing.dropped else cell for cell in row]

@@ -1,0 +1,106 @@
+"""The tables of a result: arms, a transfer's matrix, and what each change was worth."""
+
+from collections.abc import Callable, Sequence
+
+from rich.console import Group, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from evolvelab.journal.results import Arm, Away, Result, Versus
+from evolvelab.views.terminal.blocks import Cell, Sheet, page
+from evolvelab.views.terminal.phrases import VERDICT_STYLES
+from evolvelab.views.text import plain
+from evolvelab.views.wording import VERDICTS, dollars, duration, gain, number, percent
+
+_COLUMNS: dict[str, Callable[[Arm], Cell]] = {
+    "success": lambda arm: percent(arm.success),
+    "gain (95%)": lambda arm: "" if arm.name == "none" else gain_cell(arm),
+    "verdict": lambda arm: "" if arm.name == "none" else verdict_cell(arm),
+    "score": lambda arm: f"{arm.score:.2f}",
+    "tokens": lambda arm: number(arm.tokens),
+    "cost": lambda arm: dollars(arm.usd),
+    "delay": lambda arm: duration(arm.delay),
+    "time": lambda arm: duration(arm.seconds),
+    "steps": lambda arm: f"{arm.steps:.1f}",
+    "failed": lambda arm: f"{arm.failed_steps:.1f}",
+    "records": lambda arm: "-" if arm.records is None else number(arm.records),
+    "recalled": lambda arm: percent(arm.recalled),
+}
+_LEGEND = "Per task, memory's own calls included. Delay is modelled, time is measured, and failed counts steps."
+
+
+def gain_cell(versus: Arm | Versus) -> Text:
+    style = "" if versus.verdict == "no_evidence" else VERDICT_STYLES[versus.verdict]
+    return plain(gain(versus.gain, versus.gain_interval), style)
+
+
+def verdict_cell(versus: Arm | Versus) -> Text:
+    return plain(VERDICTS[versus.verdict], VERDICT_STYLES[versus.verdict])
+
+
+def arms_table(arms: Sequence[Arm], champion: str | None, *, in_full: bool) -> RenderableType:
+    names = list(_COLUMNS)
+    if not in_full:
+        names = ["success", "gain (95%)", "verdict"]
+        names += ["score"] * any(arm.score != arm.success for arm in arms) + ["tokens"]
+        names += ["cost"] * any(arm.usd for arm in arms)
+    rows = [[_name(arm, champion), *(_COLUMNS[name](arm) for name in names)] for arm in arms]
+    table = Sheet(["memory", *names], rows)
+    return page(Group(table, plain(_LEGEND, "dim")) if in_full else table, _by_tag(arms, champion))
+
+
+def matrix(result: Result) -> RenderableType:
+    """The champion's gain over each other arm on each target."""
+    rows = result.transfers
+    others = list(dict.fromkeys(["none", *(name for row in rows for name in row.champion_versus)]))
+    labels, shared = target_names([row.target for row in rows])
+    targets = [
+        Text.assemble(plain(label), (" ⚑" if row.home_only else "", "yellow"))
+        for label, row in zip(labels, rows, strict=True)
+    ]
+    gains = [
+        [target, *(gain_cell(row.champion_versus[name]) if name in row.champion_versus else "-" for name in others)]
+        for target, row in zip(targets, rows, strict=True)
+    ]
+    arms = [str(result.champion), *others]
+    rates = [[label, *(_success(row, name) for name in arms)] for label, row in zip(labels, rows, strict=True)]
+    legend = f"Points that {result.champion} gains, with 95% intervals."
+    legend += " ⚑ won at home and not here." * any(row.home_only for row in rows)
+    legend += f" Every target: {shared}." if shared else ""
+    return page(
+        Group(Sheet(["target", *(f"against {name}" for name in others)], gains), plain(legend, "dim")),
+        Sheet(["success on", *arms], rates),
+    )
+
+
+def target_names(targets: Sequence[str]) -> tuple[list[str], str]:
+    """Each by what sets it apart, and what they have in common."""
+    parts = [target.split(", ") for target in targets]
+    shared = [part for part in parts[0][1:] if all(part in others for others in parts)]
+    return [", ".join(part for part in one if part not in shared) for one in parts], ", ".join(shared)
+
+
+def ablations(result: Result) -> RenderableType:
+    figures = (Column(name, justify="right", no_wrap=True) for name in ("was worth (95%)", "verdict"))
+    columns = Column("arm", no_wrap=True), Column("without", overflow="fold"), *figures
+    table = Table(*columns, box=None, pad_edge=False, header_style="dim")
+    for row in result.ablations:
+        if row.worth:
+            table.add_row(plain(row.arm), plain(row.undone), gain_cell(row.worth), verdict_cell(row.worth))
+        else:
+            table.add_row(plain("-"), plain(f"{row.undone} (cannot be undone alone: {row.skipped})", "dim"))
+    return table
+
+
+def _name(arm: Arm, champion: str | None) -> Text:
+    return plain(f"{arm.name} ★", "bold") if arm.name == champion != "none" else plain(arm.name)
+
+
+def _success(row: Away, name: str) -> str:
+    return next((percent(arm.success) for arm in row.arms if arm.name == name), "-")
+
+
+def _by_tag(arms: Sequence[Arm], champion: str | None) -> RenderableType | None:
+    tags = sorted({tag for arm in arms for tag in arm.tags})
+    rows = [[_name(arm, champion), *("{} of {}".format(*arm.tags.get(tag, (0, 0))) for tag in tags)] for arm in arms]
+    return Sheet(["passed", *tags], rows) if tags else None

@@ -1,0 +1,88 @@
+"""What a follower knows of a run, read no more often than is cheap."""
+
+import time
+from dataclasses import dataclass
+from statistics import fmean
+
+from evolvelab.journal.entries import Candidate, Diagnosis, Generation, Notice, Progress, Rejection, Run, TrialRecord
+from evolvelab.journal.journal import Journal
+from evolvelab.journal.results import Spent
+from evolvelab.views.lineage import Member, family_tree
+
+_SHARE_OF_TIME = 0.005
+"""How much of one core rereading may take. The larger a run, the more rarely it is reread."""
+_LONGEST_PAUSE = 10.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sitting:
+    """How far one trial of the test has come."""
+
+    trial: TrialRecord
+    tested: int
+    passed: int
+    tokens: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class State:
+    run: Run
+    notices: list[Notice]
+    candidates: dict[str, Candidate]
+    tree: list[Member]
+    generations: list[Generation]
+    diagnoses: list[Diagnosis]
+    rejections: list[Rejection]
+    sittings: list[Sitting]
+
+
+@dataclass(frozen=True)
+class Reading:
+    state: State
+    progress: Progress
+    spent: Spent
+
+
+class Reader:
+    def __init__(self, journal: Journal) -> None:
+        self._journal, self._run = journal, journal.need(Run)
+        self._finished: dict[str, Sitting] = {}
+        self._last: Reading | None = None
+        self._due = 0.0
+
+    def read(self, *, afresh: bool = False) -> Reading:
+        progress, last = self._journal.get(Progress) or Progress(), self._last
+        if last and not afresh and progress.phase == last.progress.phase and time.monotonic() < self._due:
+            return Reading(last.state, progress, last.spent)
+        began = time.thread_time()
+        self._last = Reading(self._state(), progress, self._journal.spent())
+        self._due = time.monotonic() + min(_LONGEST_PAUSE, (time.thread_time() - began) / _SHARE_OF_TIME) * bool(last)
+        return self._last
+
+    def _state(self) -> State:
+        journal = self._journal
+        # The work goes on meanwhile, so candidates are read after whatever names them.
+        return State(
+            run=self._run,
+            notices=journal.all(Notice),
+            generations=journal.all(Generation),
+            sittings=[self._sitting(trial) for trial in journal.all(TrialRecord) if trial.purpose == "test"],
+            tree=family_tree(journal),
+            candidates={candidate.id: candidate for candidate in journal.candidates()},
+            diagnoses=journal.all(Diagnosis),
+            rejections=journal.all(Rejection),
+        )
+
+    def _sitting(self, trial: TrialRecord) -> Sitting:
+        if trial.id in self._finished:
+            return self._finished[trial.id]
+        outcomes = self._journal.outcomes(trial.id, "test")
+        sitting = Sitting(
+            trial=trial,
+            tested=len(outcomes),
+            passed=sum(outcome.passed for outcome in outcomes),
+            tokens=fmean(outcome.tokens for outcome in outcomes) if outcomes else 0,
+        )
+        if trial.finished:
+            self._finished[trial.id] = sitting
+        return sitting

@@ -1,0 +1,158 @@
+"""The short result on which a run ends."""
+
+from pathlib import Path
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from evolvelab.journal.entries import Generation, Notice, Progress, Run
+from evolvelab.journal.journal import Journal
+from evolvelab.journal.results import Estimate, Result
+from evolvelab.views.terminal import scores
+from evolvelab.views.terminal.blocks import Cell, Command, labelled, page
+from evolvelab.views.terminal.phrases import (
+    VERDICT_STYLES,
+    generation_name,
+    is_tiny_model,
+    one_line,
+    spending,
+    standing,
+    subject,
+)
+from evolvelab.views.text import plain
+from evolvelab.views.wording import count, dollars, duration, gain, number
+
+_FEEDBACK = {
+    "outcome": "outcome (passed or not)",
+    "correction": "correction (the right answer after a failure)",
+    "judge": "judge (a model's opinion only)",
+}
+_STANDS = {"helps": "ahead of", "hurts": "behind", "no_evidence": "no clear difference from"}
+_RIVALS_SHOWN = 3
+
+
+def summary(journal: Journal) -> RenderableType:
+    run, result, progress = journal.need(Run), journal.result(), journal.progress()
+    warnings = [(plain("!", "yellow"), plain(text, "yellow")) for text in result.warnings]
+    return page(
+        Group(*_headline(result, progress), one_line(subject(run), "dim")),
+        _table(result),
+        scores.ablations(result) if result.ablations else None,
+        labelled([*_champion(journal, result), *_conditions(journal, run, result, progress)]),
+        labelled(warnings) if warnings else None,
+        Group(*_next(journal.folder, run, result)),
+    )
+
+
+def estimate_view(estimate: Estimate) -> RenderableType:
+    reach = estimate.detectable_gain
+    finds = f"a gain of about {100 * reach:.0f} points" if reach < 1 else "no gain reliably"
+    cost = "unknown, because a model has no known price" if estimate.usd is None else f"about {dollars(estimate.usd)}"
+    rows = [
+        ("Episodes", f"at most {number(estimate.episodes)}"),
+        ("Calls", f"about {number(estimate.calls)}"),
+        ("Tokens", f"about {number(estimate.tokens)}"),
+        ("Cost", "nothing" if estimate.usd == 0 else cost),
+        ("Test", f"{count(estimate.test_tasks, 'task')}, which can detect {finds}"),
+    ]
+    caveat = "Calls, tokens and cost are a rough guess. Cap a run with --max-usd or --max-episodes."
+    caveat += " Your agent's own calls are not among these figures." * estimate.own_agent
+    return page(plain("Dry run: nothing was run or paid for.", "bold"), labelled(rows), plain(caveat, "dim"))
+
+
+def _headline(result: Result, progress: Progress) -> list[Text]:
+    lines = []
+    if result.summary:
+        # A transfer's verdict is that of its first target, and its sentence speaks of them all.
+        colour = "" if result.transfers else VERDICT_STYLES.get(result.verdict or "", "")
+        lines.append(plain(result.summary, f"bold {colour}"))
+    reached = f"{progress.phase}, {number(progress.done)} of at most {count(progress.total, 'episode')}"
+    reached = reached if progress.total else progress.phase
+    if result.status == "running":
+        lines.append(plain(f"Still running ({reached}).", "bold"))
+    elif result.status != "finished":
+        lines.append(plain(f"{result.status.capitalize()} ({reached}).", "bold yellow"))
+        lines.append(plain(f"{result.ended_because} All finished work is kept.".strip()))
+    return lines
+
+
+def _table(result: Result) -> RenderableType | None:
+    if result.transfers:
+        return scores.matrix(result)
+    return scores.arms_table(result.arms, result.champion, in_full=result.command == "compare") if result.arms else None
+
+
+def _champion(journal: Journal, result: Result) -> list[tuple[Cell, RenderableType]]:
+    if result.champion is None:
+        latest = next((one for one in reversed(journal.all(Generation)) if one.placings), None)
+        if not latest:
+            return []
+        leader, where = latest.placings[0], generation_name(latest.number).lower()
+        return [("Leading", f"{leader.id}, untested. In the search ({where}): {standing(leader)}")]
+    if result.champion == "none" or result.command not in ("evolve", "compare"):
+        return []
+    seed, descent = result.champion_seed, ""
+    if seed:
+        descent = ", a seed that no child displaced" if seed == result.champion else f", evolved from {seed}"
+    rivals = [name for name in result.champion_versus if name != "none"]
+    rivals = [name for place, name in enumerate(rivals) if place < _RIVALS_SHOWN or name == "trace"]
+    return [
+        ("Champion", Text.assemble(plain(result.champion, "bold"), plain(descent))),
+        ("Changed", labelled(("·", change) for change in result.champion_changes) if result.champion_changes else ""),
+        ("Stands", Text("\n").join(_stands(result, name) for name in rivals)),
+        ("Front", ", ".join(result.front) if len(result.front) > 1 else ""),
+    ]
+
+
+def _stands(result: Result, rival: str) -> Text:
+    versus = result.champion_versus[rival]
+    role = " (its seed)" if rival == result.champion_seed else " (the best seed)" if rival == result.best_seed else ""
+    text = f"{_STANDS[versus.verdict]} {rival}{role}: {gain(versus.gain, versus.gain_interval)}"
+    if versus.token_ratio and (ends := versus.token_ratio_interval) and not ends[0] <= 1 <= ends[1]:
+        text += f", with {versus.token_ratio:.2f} times the tokens"
+    return plain(text)
+
+
+def _conditions(journal: Journal, run: Run, result: Result, progress: Progress) -> list[tuple[Cell, RenderableType]]:
+    repeats = f", {count(run.repeats, 'repeat')}" * (run.repeats > 1)
+    retries = f", with {count(run.retries, 'retry', 'retries')}" * bool(run.retries)
+    tiny = next((notice.text for notice in journal.all(Notice) if is_tiny_model(notice)), "")
+    return [
+        ("Search", _search(run, result)),
+        ("Test", f"{count(run.test_tasks, 'task')}{repeats}, after learning from {number(run.learn_tasks)}"),
+        ("Scoring", run.scoring),
+        ("Feedback", _FEEDBACK.get(run.feedback, run.feedback) + retries),
+        ("Model", tiny),
+        ("Spent", f"{spending(result.spent, run)}, {duration(progress.seconds)}"),
+    ]
+
+
+def _search(run: Run, result: Result) -> str:
+    children = [one for one in result.candidates if one.parents] if run.command == "evolve" else []
+    parts = [count(len(children), "child", "children")] if children else []
+    if fallbacks := sum(bool(child.fallback) for child in children):
+        parts.append(f"{fallbacks} of them by a fallback designer")
+    if result.rejected_designs:
+        parts.append(f"{count(result.rejected_designs, 'design')} refused")
+    ending = result.ended_because if result.status == "finished" else ""
+    return " ".join(filter(None, [ending, ", ".join(parts) + "." if parts else ""]))
+
+
+def _next(folder: Path, run: Run, result: Result) -> list[Command]:
+    where = f"./{folder}" if str(folder).startswith("-") else folder
+    if result.status == "running":
+        return [Command("Follow it", "watch", where)]
+    if result.status != "finished":
+        return [Command("Go on from where it stopped", "resume", where, *_higher_cap(run, result.ended_because))]
+    report = Command("Write a page to share", "report", where)
+    if result.champion in (None, "none") or run.command in ("transfer", "ablate"):
+        return [report]
+    if result.verdict == "helps":
+        return [Command(f"Use {result.champion} in your application", "export", where, "--to", "memory"), report]
+    return [Command("See where memory won and lost", "show", where, "--flips"), report]
+
+
+def _higher_cap(run: Run, reason: str) -> list[object]:
+    if run.max_usd and "--max-usd" in reason:
+        return ["--max-usd", f"{2 * run.max_usd:g}"]
+    return ["--max-episodes", 2 * run.max_episodes] if run.max_episodes and "--max-episodes" in reason else []
