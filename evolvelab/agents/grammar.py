@@ -15,7 +15,7 @@ integer ::= "-"? ("0" | [1-9] [0-9]{0,11})
 number ::= integer ("." [0-9]{1,6})?
 boolean ::= "true" | "false"
 scalar ::= string | number | boolean
-answer ::= " " [^ \n] [^\n]{0,200}
+answer ::= " " [^ \n] [^\n]{0,119}
 """
 _SCALARS = {"string": "string", "integer": "integer", "number": "number", "boolean": "boolean", "null": '"null"'}
 
