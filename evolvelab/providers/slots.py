@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence, Set
+from dataclasses import replace
 from typing import ClassVar, Literal
 
 from pydantic import Field
@@ -44,6 +45,9 @@ class LearningEncoder(Encoder):
         """The attempt, its correction, both or neither."""
         wanted = self.outcomes in ("all", "failure" if experience.passed is False else "success")
         corrected = experience.corrected() if self.corrections else None
+        if corrected and experience.steps and not any(step.subtask for step in experience.steps):
+            # A lone agent will be asking by its task, not by the subtasks into which a reviewer cut it.
+            corrected = replace(corrected, steps=tuple(replace(step, subtask="") for step in corrected.steps))
         return [*([experience] if wanted else []), *([corrected] if corrected else [])]
 
     def share(self) -> float:

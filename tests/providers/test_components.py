@@ -163,3 +163,9 @@ def test_a_prompt_that_overflows_is_counted_and_not_sent_again():
     with metered() as meter:
         memory_of("reasoningbank", model=model).take_in_memory(episode("a"))
     assert len(model.prompts) == meter.usage.unusable == 1
+
+
+def test_a_lone_agents_corrected_steps_are_filed_under_its_task():
+    memory = memory_of("praxis")
+    memory.take_in_memory(episode("the task", passed=False, correction=[step("desk.right", subtask="a piece")]))
+    assert memory.recall("the task", step=1).startswith("Task: the task\nAction: desk.right()")

@@ -82,7 +82,7 @@ def test_an_outage_while_encoding_leaves_the_memory_as_it_was():
 
 def test_threads_and_processes_share_one_file(file):
     code = (
-        "import sys; from evolvelab import *; memory = load(sys.argv[1])\n"
+        "import sys; from evolvelab import TrajectoryData, load; memory = load(sys.argv[1])\n"
         "for n in range(10): memory.take_in_memory(TrajectoryData(f'elsewhere {n}', ['did it']))\n"
         "print([m for m in sys.modules if m.startswith(('litellm', 'rich', 'typer', 'evolvelab.cli', "
         "'evolvelab.views', 'evolvelab.evolver', 'evolvelab.trials'))])"

@@ -83,7 +83,7 @@ class Distill(EpisodeEncoder):
         if self.form == "correction":
             key, scene = _scene(experience)
             return [Record(kind="correction", key=key, body=f"{scene}\nAdvice: {reply.correction}")]
-        clean = without_failed_steps(experience)
+        clean = experience if experience.passed is False else without_failed_steps(experience)
         return [self._finished(record, clean) for record in self._records(reply, clean)]
 
     def _shape(self, context: Context) -> Any:

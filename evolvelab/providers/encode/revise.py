@@ -19,10 +19,10 @@ _PROMPTS = {
     "operations": "Write a general rule that these episodes teach.\n\nYou keep a numbered list of rules for an agent. "
     "Compare the episodes, above all a failure with a success at the same task, and change the list by operations: ADD "
     "a new rule (with rule 0), AGREE with one that they bear out, EDIT one to make it truer, or REMOVE one that they "
-    "contradict or that repeats another. A rule says when it applies and what to do, and names no single task. Touch "
-    "each rule at most once.",
+    "contradict or that repeats another. A rule says when it applies and what to do, and names no single task. "
+    "Touch each rule at most once.",
     "rewrite": "Write short notes on how to do tasks like these.\n\nYou keep one sheet of notes for an agent. Rewrite "
-    "it whole: keep what is still useful, add what the episodes teach, and merge repeats. Whatever you leave out is lost.",
+    "it whole: keep what is still useful, add what the episodes teach, and merge repeats. What you omit is lost.",
 }
 _FULL = "The list is full. Prefer REMOVE and EDIT, and ADD only what is very valuable."
 _TYPICAL_BATCH = 8

@@ -42,7 +42,7 @@ class Working(Selector):
         # Each agent has its own notes, and only from earlier steps, so a repeated request gets the same answer.
         earlier = [note for note in scratch.get((request.role, request.subtask), []) if note[0] < request.step]
         new = request.context.removeprefix(earlier[-1][1] if earlier else f"{TASK} {request.query}") or request.state
-        facts = []
+        facts: list[str] = []
         if len(new.strip()) >= self.least:
             form = shape(facts=some(text(search.length(30)), search.at_most(self.items), least=int(search.model.small)))
             reply = search.ask(self.prompt, f"{TASK} {search.query}\n{new[-search.room // 2 :].strip()}", form)
