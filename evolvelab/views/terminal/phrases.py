@@ -1,9 +1,12 @@
 """What the dashboard, the log and the pages say alike."""
 
+from collections.abc import Iterator, Sequence
+
 from rich.text import Text
 
 from evolvelab.journal.entries import Candidate, Diagnosis, Notice, Placing, Progress, Run
 from evolvelab.journal.results import Spent
+from evolvelab.views.lineage import Member
 from evolvelab.views.text import plain
 from evolvelab.views.wording import count, dollars, duration, model_name, number, percent
 
@@ -64,3 +67,12 @@ def diagnosis_source(diagnosis: Diagnosis) -> str:
 
 def is_tiny_model(notice: Notice) -> bool:
     return "tiny local model" in notice.text
+
+
+def branches(tree: Sequence[Member], stem: str | None = None) -> Iterator[tuple[str, Member]]:
+    """Each member after the lines that lead to it. Children with no offspring come first, so the newest come last."""
+    ordered = sorted(tree, key=lambda member: bool(member.children))
+    for member in ordered:
+        last = member is ordered[-1]
+        yield "" if stem is None else stem + ("└ " if last else "├ "), member
+        yield from branches(member.children, "" if stem is None else stem + ("  " if last else "│ "))

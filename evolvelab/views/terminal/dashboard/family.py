@@ -1,6 +1,5 @@
 """The family tree, and the same candidates as points of the Pareto plot."""
 
-from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
@@ -8,21 +7,12 @@ from evolvelab.views.lineage import Member, ancestry, members
 from evolvelab.views.terminal.dashboard.lines import Column, Lines, grid
 from evolvelab.views.terminal.dashboard.plot import Point
 from evolvelab.views.terminal.dashboard.standings import mark
-from evolvelab.views.terminal.phrases import one_line
+from evolvelab.views.terminal.phrases import branches, one_line
 from evolvelab.views.terminal.state import State
 from evolvelab.views.wording import percent
 
 _COLUMNS = [Column("", elastic=True), Column("", right=True), Column("", "dim", elastic=True)]
 _DEEPEST = 4
-
-
-def branches(tree: Sequence[Member], stem: str | None = None) -> Iterator[tuple[str, Member]]:
-    """Each member after the lines that lead to it. Children with no offspring come first, so the newest come last."""
-    ordered = sorted(tree, key=lambda member: bool(member.children))
-    for member in ordered:
-        last = member is ordered[-1]
-        yield "" if stem is None else stem + ("└ " if last else "├ "), member
-        yield from branches(member.children, "" if stem is None else stem + ("  " if last else "│ "))
 
 
 def tree(state: State, width: int, height: int) -> Lines:

@@ -1,0 +1,1 @@
+"""What `show` prints when asked for more than the result."""
