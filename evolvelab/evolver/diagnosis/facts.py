@@ -58,7 +58,7 @@ def _against(case: Case, name: str, theirs: Mapping[str, bool]) -> str:
         positions = [str(one.position) for one in both if one.passed == passed != theirs[one.task]]
         return f"{len(positions)} (episodes {', '.join(positions)})" if positions else "0"
 
-    return f"Against {name}, on {len(both)} tasks: gained {flipped(passed=True)}, lost {flipped(passed=False)}."
+    return f"Against {name}: gained {flipped(passed=True)}, lost {flipped(passed=False)}, of {len(both)} compared."
 
 
 def _reruns(evidence: Mapping[int, Evidence]) -> Iterator[str]:

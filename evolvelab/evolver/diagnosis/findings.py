@@ -50,10 +50,9 @@ def bank_of(evidence: Iterable[Evidence]) -> int | None:
 
 
 def summarise(case: Case, evidence: Mapping[int, Evidence], findings: Sequence[Finding]) -> str:
-    tasks, blamed = len(case.outcomes), sum(bool(CAUSES[one.cause].slot) for one in evidence.values())
-    passed = f"{tasks - len(evidence)} of {tasks} tasks passed."
     if findings:
-        return f"{passed} The gravest defect is in {findings[0].slot}. {findings[0].text}"
+        return headline(case, findings[0])
+    blamed = sum(bool(CAUSES[one.cause].slot) for one in evidence.values())
     count = Counter(one.cause for one in evidence.values())
     room = [
         "a lower cost, from a shorter recall or fewer model calls" if case.placing.tokens else "",
@@ -62,7 +61,15 @@ def summarise(case: Case, evidence: Mapping[int, Evidence], findings: Sequence[F
     ]
     sorted_out = f" Failures that point to memory: {blamed}. Unexplained: {count['unknown']}." if evidence else ""
     left = f" The room that is left: {'; '.join(filter(None, room))}." if any(room) else ""
-    return f"{passed} No defect has enough evidence.{sorted_out}{left}"
+    return f"{_passed(case)} No defect has enough evidence.{sorted_out}{left}"
+
+
+def headline(case: Case, gravest: Finding) -> str:
+    return f"{_passed(case)} The gravest defect is in {gravest.slot}. {gravest.text}"
+
+
+def _passed(case: Case) -> str:
+    return f"{len(case.outcomes) - len(case.failures)} of {len(case.outcomes)} tasks passed."
 
 
 def _refuted(case: Case, evidence: Mapping[int, Evidence], cause: str) -> bool:
