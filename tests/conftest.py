@@ -1,3 +1,4 @@
+import json
 from collections import namedtuple
 from pathlib import Path
 
@@ -5,11 +6,17 @@ import pytest
 from hypothesis import settings
 
 from evolvelab.cli import main
+from tests.support.labs import capable_request
+from tests.support.loopback import Loopback
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 
-Finished = namedtuple("Finished", "status out err")
+
+class Finished(namedtuple("Finished", "status out err")):
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out, parse_constant=pytest.fail)
 
 
 @pytest.fixture(scope="session")
@@ -31,3 +38,11 @@ def cli(capsys, monkeypatch):
         return Finished(ending.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def hosted():
+    """A loopback server that plays a capable model, with the `options` that send a command to it."""
+    with Loopback(capable_request) as server:
+        server.options = ["--model", "openai/capable", "--api-base", server.url, "--embedder", "words"]
+        yield server

@@ -6,6 +6,7 @@ Commands import the rest of the package inside their functions, which keeps `--h
 import sys
 from importlib import import_module
 from importlib.util import find_spec
+from io import TextIOWrapper
 
 import typer
 
@@ -25,7 +26,6 @@ def build_app() -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
     )
-    app.callback()(lambda: None)
     for panel, names in COMMANDS.items():
         for name in names:
             if find_spec(f"evolvelab.cli.{name}"):
@@ -34,6 +34,8 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # a terminal that lacks a character must not end the command
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app()(arguments, prog_name="evolvelab")
     except (InputError, Stopped) as error:

@@ -17,7 +17,7 @@ def _option(kind: Any, name: str, metavar: str, text: str, panel: str) -> Any:
 
 
 def _panel(panel: str, *rows: tuple[type, str, str, str]) -> dict[str, Any]:
-    return {name[2:].replace("-", "_"): _option(kind, name, *rest, panel) for kind, name, *rest in rows}
+    return {name[2:].replace("-", "_"): _option(kind, name, metavar, text, panel) for kind, name, metavar, text in rows}
 
 
 MODELS = _panel(

@@ -17,7 +17,7 @@ _NAMED = 3
 def inputs_of(prepared: Preparation) -> Inputs:
     home = prepared.grounds[0].benchmark
     others = {"the logs given as --experience": digest(prepared.logs.experiences)}
-    tasks = {}
+    tasks: dict[str, str] = {}
     for ground in prepared.grounds:
         benchmark = ground.benchmark
         prefix = "" if benchmark is home else f"{benchmark.name}/"

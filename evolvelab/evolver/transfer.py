@@ -40,8 +40,8 @@ def transfer_settings(
     setups = [
         options.model_copy(update={"model": model, "agent": agent}).setup(manifest, home.setups[0])
         for manifest in manifests or [home.setups[0].manifest]
-        for model in models or [None]
-        for agent in agents or [None]
+        for model in models or [""]
+        for agent in agents or [""]
     ]
     beaten = [name for name, versus in result.champion_versus.items() if versus.verdict == "helps"]
     origin = Origin(

@@ -4,7 +4,6 @@ import json
 import zlib
 from collections.abc import Iterable
 from dataclasses import astuple, replace
-from functools import cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -20,6 +19,8 @@ from evolvelab.journal.results import Result, Spent
 
 E = TypeVar("E", bound=Entry)
 T = TypeVar("T")
+
+_ADAPTERS: dict[type, TypeAdapter[Any]] = {}
 
 
 class Journal:
@@ -185,9 +186,8 @@ class Journal:
 
     def _read(self, kind: type[T], body: str | bytes) -> T:
         try:
-            return _adapter(kind).validate_python(
-                json.loads(zlib.decompress(body) if isinstance(body, bytes) else body)
-            )  # type: ignore[no-any-return]
+            text = zlib.decompress(body) if isinstance(body, bytes) else body
+            return _adapter(kind).validate_python(json.loads(text))
         except (ValueError, zlib.error) as error:
             raise self._database.damaged(f"one {kind.__name__} in it cannot be read") from error
 
@@ -218,9 +218,10 @@ def check_free(out: Path) -> None:
         raise InputError(f"{out}: it exists and is not an empty folder. Choose another --out.")
 
 
-@cache
-def _adapter(kind: type[Any]) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+def _adapter(kind: type[T]) -> TypeAdapter[T]:
+    if kind not in _ADAPTERS:
+        _ADAPTERS[kind] = TypeAdapter(kind)
+    return _ADAPTERS[kind]
 
 
 def _write(value: object) -> str:
