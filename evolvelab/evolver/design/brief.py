@@ -6,7 +6,7 @@ from random import Random
 
 from evolvelab.core.digest import random_for
 from evolvelab.core.experience import Experience
-from evolvelab.core.parallel import side_by_side
+from evolvelab.core.models import Embedder
 from evolvelab.evolver.design.ledger import Tried, read_ledger
 from evolvelab.evolver.lab import Lab, trial_name
 from evolvelab.journal.entries import Candidate, Diagnosis, Generation, Placing
@@ -17,7 +17,7 @@ from evolvelab.trials.memories import genotype_of
 
 
 @dataclass(frozen=True, kw_only=True)
-class Lesson:
+class Recording:
     """A recorded episode, and what the run's feedback lets a memory know of it."""
 
     episode: Episode
@@ -33,10 +33,12 @@ class Brief:
     mates: Mapping[str, Genotype]
     """The other members of the front."""
     ledger: Sequence[Tried]
-    shared: Sequence[Lesson]
+    shared: Sequence[Recording]
     """The experience that every trial starts from."""
-    played: Sequence[Lesson]
+    played: Sequence[Recording]
     """The diagnosed trial, by position."""
+    batch: int
+    embedder: Embedder
     most_calls: float | None
     creativity: float
     seed: int
@@ -68,18 +70,17 @@ def write_brief(lab: Lab, diagnosis: Diagnosis, history: Sequence[Generation]) -
         placings={placing.id: placing for placing in last.placings},
         mates={id: mate for id in front if id != diagnosis.candidate and (mate := genotype(id)).banks},
         ledger=read_ledger(lab.journal, history),
-        shared=_lessons(lab, trial_name("experience", lab.home, lab.home.plan.streams[0])),
-        played=_lessons(lab, diagnosis.trial),
+        shared=_recordings(lab, trial_name("experience", lab.home, lab.home.plan.streams[0])),
+        played=_recordings(lab, diagnosis.trial),
+        batch=lab.recipe.batch,
+        embedder=lab.embedder,
         most_calls=None if cap is None else max(cap, calls_of(parent)),
         creativity=lab.settings.creativity,
         seed=lab.settings.seed,
     )
 
 
-def _lessons(lab: Lab, trial: str) -> list[Lesson]:
+def _recordings(lab: Lab, trial: str) -> list[Recording]:
     judge, feedback = lab.gateway.model(lab.home.arena.setup.judge_model, "judge"), lab.recipe.feedback
-
-    def lesson(episode: Episode) -> Lesson:
-        return Lesson(episode=episode, experience=experience_of(episode, episode.task.id, feedback, judge))
-
-    return side_by_side(lesson, map(lab.journal.episode, lab.journal.outcomes(trial, "learn")), threads=1)
+    episodes = map(lab.journal.episode, lab.journal.outcomes(trial, "learn"))
+    return [Recording(episode=one, experience=experience_of(one, one.task.id, feedback, judge)) for one in episodes]

@@ -10,7 +10,9 @@ from evolvelab.evolver.design.brief import Brief, write_brief
 from evolvelab.evolver.design.chance import RandomDesigner
 from evolvelab.evolver.design.designer import Designer
 from evolvelab.evolver.design.edits import Cross
+from evolvelab.evolver.design.free import FreeDesigner
 from evolvelab.evolver.design.gate import Gate
+from evolvelab.evolver.design.menu import MenuDesigner
 from evolvelab.evolver.design.proposals import Place, Proposal, Refusal, Variant
 from evolvelab.evolver.design.rules import RuleDesigner
 from evolvelab.evolver.generation import finished_generations
@@ -49,7 +51,10 @@ def _designers(lab: Lab, brief: Brief, gate: Gate) -> list[Designer]:
     chance = RandomDesigner(brief, gate.seen)
     if lab.settings.designer == "random":
         return [chance]
-    return [RuleDesigner(brief, gate.seen), chance]
+    rules, model = RuleDesigner(brief, gate.seen), lab.designer
+    if model is None:
+        return [rules, chance]
+    return [MenuDesigner(rules, model) if model.small else FreeDesigner(brief, gate.seen, lab, model), rules, chance]
 
 
 def _brood(lab: Lab, brief: Brief, gate: Gate) -> list[_Accepted]:
@@ -89,8 +94,8 @@ def _refuse(lab: Lab, designer: Designer, place: Place, refusal: Refusal) -> Non
 
 def _why_not(designer: Designer, place: Place) -> str:
     if not place.refusals:
-        return f"The {designer.kind} had no new edit left to try."
-    return f"The {designer.kind} gave no usable design. The last fault: {clip(place.refusals[-1].reason, 300)}"
+        return f"The designer ({designer.kind}) had no new edit left to try."
+    return f"The designer ({designer.kind}) gave no usable design. Last: {clip(place.refusals[-1].reason, 300)}"
 
 
 def _candidate(child: _Accepted, generation: int, number: int) -> Candidate:

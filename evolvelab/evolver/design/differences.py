@@ -1,27 +1,35 @@
 """How one genotype differs from another, as changes that can each be taken back."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
 
-from evolvelab.evolver.design.draft import Draft, parts, stages_of
+from evolvelab.core.transcript import clip
+from evolvelab.evolver.design.draft import Data, Draft, parts, stages_of
+from evolvelab.evolver.design.moves import Move
 from evolvelab.providers.component import SLOTS, Component, Slot
 from evolvelab.providers.genotype import Bank, Genotype
 from evolvelab.providers.slots import Selector
 
-_WIDTH = 60
-_LONGEST_VALUE = 20
+_WIDTH = 64
 
-_Change = tuple[str, Callable[[Draft], object]]
+_Revert = Callable[[Draft], None]
+_Items = Callable[[Draft], list[Any]]
 
 
 @dataclass(frozen=True)
 class Difference:
-    text: str
+    move: Move
+    bank: int | None
+    """Where it is in the later genotype, from 0."""
     _after: Genotype
-    _revert: Callable[[Draft], object]
+    _revert: _Revert
+
+    @property
+    def text(self) -> str:
+        where = f"bank {self.bank + 1} " if self.bank is not None and len(self._after.banks) > 1 else ""
+        return clip(where + self.move.text, _WIDTH)
 
     def undo(self) -> Genotype:
         """The later genotype without this one change. Raises `InputError` if another change depends on it."""
@@ -31,57 +39,56 @@ class Difference:
 
 
 def differences(before: Genotype, after: Genotype) -> list[Difference]:
-    if before.fingerprint() == after.fingerprint():
-        return []
-    return [Difference(_cut(text), after, revert) for text, revert in _changes(before.banks, after.banks)]
+    changes = _changes(before.banks, after.banks)
+    return [Difference(move, bank, after, revert) for move, bank, revert in changes]
 
 
-def _changes(old: Sequence[Bank], new: Sequence[Bank]) -> Iterator[_Change]:
+def _changes(old: Sequence[Bank], new: Sequence[Bank]) -> Iterator[tuple[Move, int | None, _Revert]]:
     origin = _match_banks(old, new)
     for now, bank in enumerate(new):
         if now not in origin:
-            yield f"add bank: {_sketch(bank)}", _put(_banks, now, {})
+            yield Move.of_bank("add", bank), None, _put(_banks, now, {})
             continue
-        prefix = f"bank {now + 1} " if len(new) > 1 else ""
         for slot in SLOTS:
-            for text, revert in _slot_changes(parts(old[origin[now]], slot), parts(bank, slot), now, slot):
-                yield f"{prefix}{slot}: {text}", revert
+            for move, revert in _slot_changes(parts(old[origin[now]], slot), parts(bank, slot), now, slot):
+                yield move, now, revert
     for was, bank in enumerate(old):
         if was not in origin.values():
-            yield f"drop bank: {_sketch(bank)}", _insert(_banks, _place(was, origin), stages_of(bank))
+            yield Move.of_bank("drop", bank), None, _insert(_banks, _place(was, origin), stages_of(bank))
     if list(origin.values()) != sorted(origin.values()):
-        yield "banks: reorder", _reorder(_banks, origin)
+        yield Move.of_order("banks"), None, _reorder(_banks, origin)
 
 
-def _slot_changes(old: list[Component], new: list[Component], bank: int, slot: Slot) -> Iterator[_Change]:
+def _slot_changes(old: list[Component], new: list[Component], bank: int, slot: Slot) -> Iterator[tuple[Move, _Revert]]:
     def stages(draft: Draft) -> list[Any]:
         return draft.banks[bank][slot]
 
     origin = _match_stages(old, new)
     for now, part in enumerate(new):
         if now not in origin:
-            yield f"add {_outline(part)}", _put(stages, now, {})
+            yield Move.of_stage("add", part), _put(stages, now, {})
         elif type(earlier := old[origin[now]]) is not type(part):
-            yield f"{_name(earlier)} → {_outline(part)}", _put(stages, now, earlier.to_data())
+            yield Move.of_swap(earlier, part), _put(stages, now, earlier.to_data())
         else:
-            for text, reverted in _gene_changes(earlier, part):
-                yield f"{_name(part)} {text}", _put(stages, now, reverted)
+            for gene, reverted in _gene_changes(earlier, part):
+                yield Move.of_gene(earlier, part, gene), _put(stages, now, reverted)
     for was, part in enumerate(old):
         if was not in origin.values():
-            yield f"drop {_outline(part)}", _insert(stages, _place(was, origin), part.to_data())
+            yield Move.of_stage("drop", part), _insert(stages, _place(was, origin), part.to_data())
     if list(origin.values()) != sorted(origin.values()):
-        yield "reorder", _reorder(stages, origin)
+        yield Move.of_order(slot), _reorder(stages, origin)
 
 
-def _gene_changes(old: Component, new: Component) -> Iterator[tuple[str, dict[str, Any]]]:
+def _gene_changes(old: Component, new: Component) -> Iterator[tuple[str, Data]]:
+    """Each gene that differs to any effect, with the component as it would be without that."""
+    if old == new:
+        return
     was, now = old.model_dump(mode="json"), new.model_dump(mode="json")
     # Taking a change back may wake genes that it had made idle.
     dormant = {gene: was[gene] for gene in was if gene in new.idle()}
     for gene in now:
         if gene not in dormant and was[gene] != now[gene] and old.normalised().get(gene) != new.normalised()[gene]:
-            worded = gene in new.prompt_genes() or max(len(str(was[gene])), len(str(now[gene]))) > _LONGEST_VALUE
-            text = f"{gene} rewritten" if worded else f"{gene} {show(was[gene])} → {show(now[gene])}"
-            yield text, {"use": new.use(), **now, **dormant, gene: was[gene]}
+            yield gene, {"use": new.use(), **now, **dormant, gene: was[gene]}
 
 
 def _match_banks(old: Sequence[Bank], new: Sequence[Bank]) -> dict[int, int]:
@@ -90,6 +97,8 @@ def _match_banks(old: Sequence[Bank], new: Sequence[Bank]) -> dict[int, int]:
     def shared(origin: dict[int, int]) -> int:
         return sum(len(_traits(old[was]) & _traits(new[now])) for now, was in origin.items())
 
+    if len(old) == len(new) == 1:
+        return {0: 0}
     orders = permutations(range(max(len(old), len(new))))
     return max(
         ({now: was for now, was in enumerate(order[: len(new)]) if was < len(old)} for order in orders), key=shared
@@ -102,7 +111,7 @@ def _traits(bank: Bank) -> set[str]:
 
 def _match_stages(old: list[Component], new: list[Component]) -> dict[int, int]:
     origin: dict[int, int] = {}
-    for likeness in (lambda part: part.normalised(), _role):
+    for likeness in (_behaviour, _role):
         for now, part in enumerate(new):
             free = (
                 was for was, one in enumerate(old) if was not in origin.values() and likeness(one) == likeness(part)
@@ -110,6 +119,10 @@ def _match_stages(old: list[Component], new: list[Component]) -> dict[int, int]:
             if now not in origin and (was := next(free, None)) is not None:
                 origin[now] = was
     return dict(sorted(origin.items()))
+
+
+def _behaviour(part: Component) -> str:
+    return str(part.normalised())
 
 
 def _role(part: Component) -> str:
@@ -122,52 +135,22 @@ def _place(was: int, origin: dict[int, int]) -> int:
     return max((now + 1 for now, earlier in origin.items() if earlier < was), default=0)
 
 
-_Items = Callable[[Draft], list[Any]]
-
-
 def _banks(draft: Draft) -> list[Any]:
     return draft.banks
 
 
-def _put(items: _Items, place: int, item: object) -> Callable[[Draft], None]:
+def _put(items: _Items, place: int, item: object) -> _Revert:
     return lambda draft: items(draft).__setitem__(place, item)
 
 
-def _insert(items: _Items, place: int, item: object) -> Callable[[Draft], None]:
+def _insert(items: _Items, place: int, item: object) -> _Revert:
     return lambda draft: items(draft).insert(place, item)
 
 
-def _reorder(items: _Items, origin: dict[int, int]) -> Callable[[Draft], None]:
+def _reorder(items: _Items, origin: dict[int, int]) -> _Revert:
     def revert(draft: Draft) -> None:
         moved = [items(draft)[now] for now in sorted(origin, key=origin.__getitem__)]
         for place, item in zip(origin, moved, strict=True):
             items(draft)[place] = item
 
     return revert
-
-
-def show(value: object) -> str:
-    """A gene's value as a genotype file writes it."""
-    return f"{value:g}" if isinstance(value, float) else value if isinstance(value, str) else json.dumps(value)
-
-
-def _name(part: Component) -> str:
-    return f'"{part.label()}"' if part.use() == "written" else part.use()
-
-
-def _outline(part: Component) -> str:
-    if part.use() == "written":
-        return f"new code {_name(part)}"
-    genes = {gene: value for gene, value in part.to_data().items() if gene not in ("use", *part.idle())}
-    listed = ", ".join(
-        f"own {gene}" if gene in part.prompt_genes() else f"{gene} {show(genes[gene])}" for gene in genes
-    )
-    return f"{part.use()} ({listed})" if listed else part.use()
-
-
-def _sketch(bank: Bank) -> str:
-    return ", ".join(part.label() for part in bank.components if part.slot != "store")
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _WIDTH else f"{text[: _WIDTH - 1]}…"

@@ -12,6 +12,7 @@ class Tried:
     """A child beside its parent, on the tasks that both played in the generation of its birth."""
 
     child: Candidate
+    parent: Candidate
     tasks: int
     won: int
     """Tasks that it passed and its parent failed."""
@@ -43,6 +44,7 @@ def _tried(journal: Journal, child: Candidate, ours: Placing, theirs: Placing, g
     flips = [one.passed - other.passed for one, other in both]
     return Tried(
         child=child,
+        parent=journal.need(Candidate, theirs.id),
         tasks=len(flips),
         won=flips.count(1),
         lost=flips.count(-1),

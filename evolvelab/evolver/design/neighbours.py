@@ -1,7 +1,9 @@
 """Every edit that can be made without writing prose or code, derived from the component classes."""
 
 from collections.abc import Iterator, Mapping
-from itertools import product
+from contextlib import suppress
+from functools import cache
+from itertools import islice, product
 
 from pydantic import ValidationError
 
@@ -14,11 +16,12 @@ from evolvelab.providers.registry import components
 from evolvelab.providers.slots import LearningEncoder, Selector
 
 _COMMON_GENES = {*LearningEncoder.model_fields, *Selector.model_fields}
+_MOST_SETTINGS = 512
 
 
 def single_edits(genotype: Genotype, mates: Mapping[str, Genotype]) -> Iterator[Edit]:
     """In a fixed order. Some will prove invalid, or change nothing."""
-    on_offer = {slot: list(_variants(slot)) for slot in SLOTS}
+    on_offer = {slot: _on_offer(slot) for slot in SLOTS}
     for number, bank in enumerate(genotype.banks, 1):
         for slot in SLOTS:
             for stage, part in enumerate(parts(bank, slot), 1):
@@ -50,33 +53,31 @@ def _of_one_component(part: Component, on_offer: list[Component], *, bank: int, 
             yield Swap(bank=bank, slot=slot, stage=stage, component=other.to_data())
 
 
-def _variants(slot: Slot) -> Iterator[Component]:
-    """Each component as it comes, and with each other choice for one of its own genes that makes it another kind."""
-    for component in filter(ready_made, components(slot).values()):
-        yield (plain := component())
-        for name, gene in genes_of(component).items():
-            for choice in gene.choices if name not in _COMMON_GENES else ():
-                try:
-                    variant = component.model_validate({name: choice})
-                except ValidationError:
-                    continue
-                if (variant.label(), variant.calls(1)) != (plain.label(), plain.calls(1)):
-                    yield variant
+@cache
+def _kinds(component: type[Component]) -> list[Component]:
+    """The component as it comes, and the plainest form of each other kind that its labels or its calls tell apart."""
+    own = [gene for name, gene in genes_of(component).items() if gene.choices and name not in _COMMON_GENES]
+    settings = islice(product(*([gene.default, *gene.alternatives(gene.default)] for gene in own)), _MOST_SETTINGS)
+    found: dict[tuple[str, float], Component] = {}
+    for values in settings:
+        with suppress(ValidationError):
+            kind = component.model_validate({gene.name: value for gene, value in zip(own, values, strict=True)})
+            found.setdefault((kind.label(), kind.calls(1)), kind)
+    return list(found.values())
+
+
+def _on_offer(slot: Slot) -> list[Component]:
+    return [kind for component in components(slot).values() if ready_made(component) for kind in _kinds(component)]
 
 
 def _new_banks(on_offer: Mapping[Slot, list[Component]], genotype: Genotype) -> Iterator[Data]:
     """For each encoder not yet in use, the plainest bank that it fits."""
     in_use = [bank.encode for bank in genotype.banks]
     stores = sorted(on_offer["store"], key=lambda store: store.use() != "table")
-    selectors = sorted(
-        (one for one in on_offer["retrieve"] if isinstance(one, Selector)), key=lambda s: s.use() != "rank"
-    )
+    stages = sorted(on_offer["retrieve"], key=lambda stage: stage.use() != "rank")
     for encoder in (encoder for encoder in on_offer["encode"] if encoder not in in_use):
-        for store, selector in product(stores, selectors):
-            try:
-                yield Bank.model_validate({"encode": encoder, "store": store, "retrieve": [selector]}).model_dump(
-                    mode="json"
-                )
+        for store, selector in product(stores, (stage for stage in stages if isinstance(stage, Selector))):
+            with suppress(ValidationError):
+                bank = Bank.model_validate({"encode": encoder, "store": store, "retrieve": [selector]})
+                yield bank.model_dump(mode="json")
                 break
-            except ValidationError:
-                continue

@@ -1,12 +1,12 @@
 """What designers hand in, and the places that they fill."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from evolvelab.core.errors import InputError
 from evolvelab.evolver.design.brief import Brief
-from evolvelab.evolver.design.differences import differences
+from evolvelab.evolver.design.differences import Difference, differences
 from evolvelab.evolver.design.edits import Edit, edited
 from evolvelab.evolver.design.neighbours import single_edits
 from evolvelab.providers.genotype import Genotype
@@ -38,8 +38,12 @@ class Variant:
         return self.genotype.fingerprint()
 
     @cached_property
+    def changes(self) -> list[Difference]:
+        return differences(self.parent, self.genotype)
+
+    @property
     def lines(self) -> tuple[str, ...]:
-        return tuple(change.text for change in differences(self.parent, self.genotype))
+        return tuple(change.text for change in self.changes)
 
 
 @dataclass
@@ -64,11 +68,11 @@ def allowed(brief: Brief, edits: Sequence[Edit]) -> Variant | None:
     return variant if brief.affords(variant.genotype) else None
 
 
-def single_variants(brief: Brief, apart_from: Set[str] = frozenset()) -> list[Variant]:
+def single_variants(brief: Brief) -> list[Variant]:
     """Each allowed design that is one edit away, once."""
     found: dict[str, Variant] = {}
     for edit in single_edits(brief.genotype, brief.mates):
         if variant := allowed(brief, [edit]):
             found.setdefault(variant.fingerprint, variant)
     found.pop(brief.genotype.fingerprint(), None)
-    return [variant for fingerprint, variant in found.items() if fingerprint not in apart_from]
+    return list(found.values())

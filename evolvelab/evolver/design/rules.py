@@ -1,25 +1,46 @@
 """Designs from the evidence, with no model."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+
+from evolvelab.evolver.design.brief import Brief
 from evolvelab.evolver.design.designer import Designer
-from evolvelab.evolver.design.draft import parts
-from evolvelab.evolver.design.edits import DropStage, SetGene
-from evolvelab.evolver.design.genes import genes_of
-from evolvelab.evolver.design.proposals import Place, Proposal, Variant, single_variants
+from evolvelab.evolver.design.proposals import Place, Proposal
+from evolvelab.evolver.design.shortlist import Option, Shortlist
+
+_ECHO = 0.4
+"""The share of its merit that an option keeps for each sibling that already makes one of its moves."""
 
 
 class RuleDesigner(Designer):
     kind = "rules"
 
+    def __init__(self, brief: Brief, seen: Mapping[str, str]) -> None:
+        super().__init__(brief, seen)
+        self._taken: list[Option] = []
+
     def propose(self, place: Place) -> Proposal | None:
-        accused = {finding.slot for finding in self.brief.diagnosis.findings}
+        return next(map(self.take, self.open_options()), None)
 
-        def merit(variant: Variant) -> int:
-            edit = variant.edits[0]
-            back = isinstance(edit, DropStage)
-            if isinstance(edit, SetGene):
-                part = parts(self.brief.genotype.banks[edit.bank - 1], edit.slot)[edit.stage - 1]
-                back = genes_of(type(part))[edit.gene].default == edit.value
-            return 2 * back + (getattr(edit, "slot", "") in accused)
+    def open_options(self) -> list[Option]:
+        """The new designs, best first, given what the siblings already pursue."""
+        fresh = (option for option in self._shortlist.options if option.variant.fingerprint not in self.seen)
+        return sorted(map(self._beside_siblings, fresh), key=lambda option: -option.merit)
 
-        best = max(single_variants(self.brief, self.seen.keys()), key=merit, default=None)
-        return best and Proposal("The evidence points to this slot.", best.edits)
+    def take(self, option: Option) -> Proposal:
+        self._taken.append(option)
+        return Proposal(option.hypothesis, option.variant.edits)
+
+    @cached_property
+    def _shortlist(self) -> Shortlist:
+        return Shortlist(self.brief)
+
+    def _beside_siblings(self, option: Option) -> Option:
+        merit, kinds = option.merit, {change.move.kind for change in option.variant.changes}
+        for sibling in self._taken:
+            if option.showing and sibling.showing and option.showing.recalls == sibling.showing.recalls:
+                merit = min(merit, 0.0)
+            if kinds & {change.move.kind for change in sibling.variant.changes}:
+                merit = min(merit, merit * _ECHO)
+        return replace(option, merit=merit)

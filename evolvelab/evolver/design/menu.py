@@ -1,0 +1,54 @@
+"""A small model picks, under a grammar, from the few edits that the evidence favours."""
+
+from collections.abc import Sequence
+
+from evolvelab.core.errors import PromptTooLong
+from evolvelab.core.models import LanguageModel, Prompt, chat
+from evolvelab.core.templates import render_prompt
+from evolvelab.core.transcript import clip
+from evolvelab.evolver.design.designer import Designer
+from evolvelab.evolver.design.proposals import Place, Proposal, Refusal
+from evolvelab.evolver.design.rules import RuleDesigner
+from evolvelab.evolver.design.shortlist import Option
+
+_WORTHY = 0.6
+"""The share of the best option's merit that earns a place on the menu. It has two entries all the same."""
+
+
+class MenuDesigner(Designer):
+    kind = "model"
+
+    def __init__(self, rules: RuleDesigner, model: LanguageModel) -> None:
+        super().__init__(rules.brief, rules.seen)
+        self._rules, self._model = rules, model
+
+    def propose(self, place: Place) -> Proposal | Refusal | None:
+        menu = self._menu()
+        if len(menu) < 2:  # no choice is left to make
+            return None
+        numbers = [str(number) for number in range(1, len(menu) + 1)]
+        prompt = Prompt(
+            chat(self._question(menu)),
+            grammar="root ::= " + " | ".join(f'"{number}"' for number in numbers),
+            max_tokens=4,
+            sample=len(place.refusals),
+        )
+        try:
+            reply = self._model.complete(prompt)
+        except PromptTooLong:
+            return None
+        if not reply.usable or reply.text.strip() not in numbers:
+            return Refusal(None, f"The reply {clip(reply.text, 40)!r} names no entry of the menu.")
+        return self._rules.take(menu[numbers.index(reply.text.strip())])
+
+    def _menu(self) -> list[Option]:
+        options = self._rules.open_options()[: 2 + round(3 * self.brief.creativity)]
+        return options[:2] + [option for option in options[2:] if option.merit >= _WORTHY * options[0].merit]
+
+    def _question(self, menu: Sequence[Option]) -> str:
+        diagnosis = self.brief.diagnosis
+        return render_prompt(
+            "design_menu",
+            problems=[clip(finding.text, 160) for finding in diagnosis.findings[:2]] or [clip(diagnosis.summary, 200)],
+            options=[{"lines": one.variant.lines, "held": one.showing and f"{one.showing.held:.0%}"} for one in menu],
+        )

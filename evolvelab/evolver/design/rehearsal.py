@@ -1,0 +1,90 @@
+"""What a design would have recalled, had it lived through the recorded episodes. It costs no episode and no call."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from evolvelab.core.digest import digest
+from evolvelab.core.errors import ComponentFailed
+from evolvelab.core.memory import make_request
+from evolvelab.core.usage import estimate_tokens
+from evolvelab.evolver.design.brief import Brief, Recording
+from evolvelab.evolver.diagnosis.needs import Point, need_of, recurring_values, stated
+from evolvelab.providers.episodes import without_failed_steps
+from evolvelab.providers.genotype import Genotype
+from evolvelab.providers.memory import GenotypeMemory
+from evolvelab.providers.records import SKILL
+from evolvelab.trials.trial import batches
+
+_MOST_TASKS = 48
+_MOST_REQUESTS = 6
+_LAST_WORD = 0.7
+"""Agents lean on the record next to the task, so it counts for this share and the whole recall for the rest."""
+
+
+@dataclass(frozen=True)
+class Showing:
+    held: float
+    """From 0 to 1: how well the recalls stated the solutions of the tasks that they were for."""
+    tokens: float
+    recalls: str
+    """A digest of all that was recalled. Two designs that share it would have played the same episodes."""
+
+
+class Rehearsal:
+    def __init__(self, brief: Brief) -> None:
+        self._brief = brief
+        shared = [[(one, False) for one in batch] for batch in batches(brief.shared, brief.batch)]
+        self._batches = shared + [[(one, True) for one in batch] for batch in batches(brief.played, brief.batch)]
+        experiences = [one.experience for one in (*brief.shared, *brief.played)]
+        solved = [without_failed_steps(one) if one.passed else one.corrected() for one in experiences]
+        # Closing words after actions are a report, not an answer.
+        solutions = [replace(one, answer="") if one.steps else one for one in solved if one]
+        constants = recurring_values(solutions)
+        needs = {one.task_id: points for one in solutions if (points := need_of(one, constants).points)}
+        self._needs = dict(list(needs.items())[-_MOST_TASKS:])
+        self._asked = {one.task_id for one in experiences[-_MOST_TASKS:]} | self._needs.keys()
+        self._trajectories = {one.task_id: one.to_trajectory() for one in experiences}
+
+    def show(self, genotype: Genotype) -> Showing | None:
+        """None when there is no solution to look for, or the design calls a model or offers skills."""
+        if genotype.needs_model or not self._needs:
+            return None
+        try:
+            with GenotypeMemory(genotype, model=None, embedder=self._brief.embedder) as memory:
+                recalled = self._relive(memory)
+                if any(record.kind == SKILL for record in memory.records()):
+                    return None
+        except ComponentFailed:
+            return Showing(0.0, 0.0, "")
+        return Showing(
+            held=fmean(_held(need, recalled[task]) for task, need in self._needs.items()),
+            tokens=fmean(sum(estimate_tokens("\n".join(texts)) for texts in answers) for answers in recalled.values()),
+            recalls=digest(recalled),
+        )
+
+    def _relive(self, memory: GenotypeMemory) -> dict[str, list[list[str]]]:
+        recalled = {}
+        for batch in self._batches:
+            for recording, with_memory in batch:
+                if (task := recording.experience.task_id) in self._asked:
+                    recalled[task] = _recall(memory, recording)
+                if not with_memory:  # its outcome says nothing of the records
+                    memory.abandon_episode(task)
+            memory.take_in_batch([self._trajectories[one.experience.task_id] for one, _ in batch])
+        return recalled
+
+
+def _recall(memory: GenotypeMemory, recording: Recording) -> list[list[str]]:
+    """The texts in each answer to the agent's own requests."""
+    questions = [recall.question for recall in recording.episode.recalls[:_MOST_REQUESTS]]
+    requests = (make_request(**vars(question), episode_id=recording.experience.episode_id) for question in questions)
+    return [[item.content for item in items] for one in requests if (items := memory.provide_memory(one).memories)]
+
+
+def _held(need: frozenset[Point], answers: Sequence[Sequence[str]]) -> float:
+    def share(texts: Sequence[str]) -> float:
+        return (len(stated(need, "\n".join(texts))) / len(need)) ** 3  # most of a solution is worth little
+
+    everything = [text for texts in answers for text in texts]
+    return _LAST_WORD * share([texts[-1] for texts in answers]) + (1 - _LAST_WORD) * share(everything)
