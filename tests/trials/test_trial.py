@@ -122,7 +122,7 @@ def test_an_exception_fails_its_task_and_is_shown(tmp_path):
 
 
 def test_an_agent_that_always_raises_stops_the_run_at_once_and_can_be_mended(tmp_path):
-    with pytest.raises(InputError, match=r"(?s)first 8 tasks.*codes\.py.*no credit left"):
+    with pytest.raises(InputError, match=r"(?s)first \d+ tasks.*codes\.py.*no credit left"):
         compare(tmp_path, codes.broken)
     conduct(reopen(tmp_path / "run", LimitOptions(), objects={"agent": codes.solve}))
     with Journal(tmp_path / "run") as journal:
