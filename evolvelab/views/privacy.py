@@ -7,14 +7,14 @@ import re
 from dataclasses import dataclass
 from typing import Any, Self
 
-from evolvelab.journal.entries import Candidate, Placing, Run
+from evolvelab.journal.entries import Candidate, Diagnosis, Placing, Run
 from evolvelab.journal.journal import Journal
 from evolvelab.journal.results import Ablation
 
 LEFT_OUT = "[left out]"
 
 _DETAIL = re.compile(r":\s.*|\n.*", re.DOTALL)
-_QUOTATION = re.compile(r"""(?<!\w)["'“].*|\n.*""", re.DOTALL)
+_NAMED = re.compile(r'".*|(?<=bank: ).*', re.DOTALL)
 _KEYWORD = re.compile(r"[\w.-]{0,24}")
 
 
@@ -34,34 +34,48 @@ class Privacy:
         return _DETAIL.sub(f": {LEFT_OUT}", message) if self.hidden else message
 
     def edit(self, edit: str) -> str:
-        """What was changed, without a prompt that it quotes."""
-        return _QUOTATION.sub(LEFT_OUT, edit) if self.hidden else edit
+        """What was changed, without what a model called or said of a component that it wrote."""
+        return _NAMED.sub(LEFT_OUT, edit) if self.hidden else edit
 
     def candidate(self, candidate: Candidate) -> Candidate:
-        if not self.hidden:
+        if not self.hidden or candidate.designed_by == "seed":
             return candidate
         shared = {
             "hypothesis": self.text(candidate.hypothesis),
             "edits": tuple(map(self.edit, candidate.edits)),
             "changes": (),
-            "fallback": self.message(candidate.fallback),
-            "genotype": candidate.genotype if candidate.designed_by == "seed" else _outline(candidate.genotype),
+            "fallback": self.text(candidate.fallback),
+            "genotype": _outline(candidate.genotype),
+            "slots": (),
         }
         return candidate.model_copy(update=shared)
+
+    def diagnosis(self, diagnosis: Diagnosis) -> Diagnosis:
+        """The slots at fault and the counts by cause remain."""
+        shared = {
+            "summary": self.text(diagnosis.summary),
+            "findings": tuple(one.model_copy(update={"text": self.text(one.text)}) for one in diagnosis.findings),
+            "facts": () if self.hidden else diagnosis.facts,
+            "fallback": self.text(diagnosis.fallback),
+        }
+        return diagnosis.model_copy(update=shared)
 
     def placing(self, placing: Placing) -> Placing:
         return placing.model_copy(update={"dropped": self.message(placing.dropped)})
 
     def ablation(self, ablation: Ablation) -> Ablation:
         return ablation.model_copy(
-            update={"undone": self.edit(ablation.undone), "skipped": self.message(ablation.skipped)}
+            update={"undone": self.edit(ablation.undone), "skipped": self.text(ablation.skipped)}
         )
 
 
 def _outline(genes: Any) -> Any:
     """A genotype with its components, choices and numbers, and without its prompts and code."""
     if isinstance(genes, dict):
-        return {name: _outline(value) for name, value in genes.items()}
+        return {
+            name: LEFT_OUT if name in ("name", "description") or "prompt" in name else _outline(value)
+            for name, value in genes.items()
+        }
     if isinstance(genes, list):
         return list(map(_outline, genes))
     return LEFT_OUT if isinstance(genes, str) and not _KEYWORD.fullmatch(genes) else genes

@@ -1,0 +1,76 @@
+"""Success against something else, as labelled dots and as lines."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from evolvelab.views import wording
+from evolvelab.views.report.svg import LETTER_WIDTH, Axis, tag
+
+_WIDTH, _HEIGHT = 400, 270
+_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 378, 20, 226
+_SUCCESS = Axis("Success", (0, 0.25, 0.5, 0.75, 1), wording.percent)
+
+Box = tuple[float, float, float, float]
+
+
+class Dot(NamedTuple):
+    name: str
+    x: float
+    success: float
+    look: str
+    """A class of the page's style."""
+
+
+class Line(NamedTuple):
+    name: str
+    points: Sequence[tuple[float, float]]
+    look: str
+
+
+def plot(across: Axis, *, dots: Sequence[Dot] = (), lines: Sequence[Line] = (), labelled: bool = False) -> Markup:
+    """Dots come most important first: those lie on top, and keep their label where labels would collide."""
+
+    def at(x: float, success: float) -> tuple[float, float]:
+        return _LEFT + (_RIGHT - _LEFT) * across.share(x), _BOTTOM - (_BOTTOM - _TOP) * success
+
+    parts = [tag("title", f"Success by {across.title.lower()}")]
+    for tick in _SUCCESS.ticks:
+        y = at(0, tick)[1]
+        parts.append(tag("line", x1=_LEFT, x2=_RIGHT, y1=y, y2=y, class_="grid"))
+        parts.append(tag("text", _SUCCESS.write(tick), x=_LEFT - 8, y=y + 4, text_anchor="end"))
+    for tick in across.ticks:
+        parts.append(tag("text", across.write(tick), x=at(tick, 0)[0], y=_BOTTOM + 20, text_anchor="middle"))
+    parts.append(tag("text", across.title, x=(_LEFT + _RIGHT) / 2, y=_HEIGHT - 5, text_anchor="middle"))
+    for line in reversed(lines):
+        # A line of one point shows as a dot once the point is doubled.
+        path = " ".join("{:.1f},{:.1f}".format(*at(*point)) for point in (*line.points[:1], *line.points))
+        parts.append(tag("polyline", tag("title", line.name), points=path, class_=f"curve {line.look}"))
+    for dot in reversed(dots):
+        x, y = at(dot.x, dot.success)
+        hint = f"{dot.name}: {wording.percent(dot.success)} at {across.write(dot.x)}"
+        parts.append(tag("circle", tag("title", hint), cx=x, cy=y, r=5, class_=f"dot {dot.look}"))
+    if labelled:
+        parts += _labels([(wording.shorten(dot.name, 18), *at(dot.x, dot.success)) for dot in dots])
+    return tag("svg", *parts, viewBox=f"0 0 {_WIDTH} {_HEIGHT}", role="img", class_="chart")
+
+
+def _labels(dots: Sequence[tuple[str, float, float]]) -> list[Markup]:
+    taken: list[Box] = [(x - 5, y - 5, x + 5, y + 5) for _, x, y in dots]
+    labels = []
+    for name, x, y in dots:
+        width = len(name) * LETTER_WIDTH
+        corners = [(x + 8, y - 6), (x - 8 - width, y - 6), *((x - width / 2, y + rise) for rise in (-19, 7))]
+        corners += [(left, y + rise) for rise in (-19, 7) for left in (x + 5, x - 5 - width)]
+        boxes = [(left, top, left + width, top + 12) for left, top in corners]
+        if box := next((box for box in boxes if _is_free(box, taken)), None):
+            taken.append(box)
+            labels.append(tag("text", name, x=box[0] + width / 2, y=box[3] - 2, text_anchor="middle", class_="name"))
+    return labels
+
+
+def _is_free(box: Box, taken: Sequence[Box]) -> bool:
+    left, top, right, bottom = box
+    inside = left >= _LEFT - 4 and right <= _WIDTH and bottom <= _BOTTOM + 7
+    return inside and not any(left < one[2] and one[0] < right and top < one[3] and one[1] < bottom for one in taken)
