@@ -34,6 +34,7 @@ class Showing:
 class Rehearsal:
     def __init__(self, brief: Brief) -> None:
         self._brief = brief
+        self._shown: dict[str, Showing | None] = {}
         shared = [[(one, False) for one in batch] for batch in batches(brief.shared, brief.batch)]
         self._batches = shared + [[(one, True) for one in batch] for batch in batches(brief.played, brief.batch)]
         experiences = [one.experience for one in (*brief.shared, *brief.played)]
@@ -50,6 +51,11 @@ class Rehearsal:
         """None when there is no solution to look for, or the design calls a model or offers skills."""
         if genotype.needs_model or not self._needs:
             return None
+        if (fingerprint := genotype.fingerprint()) not in self._shown:
+            self._shown[fingerprint] = self._perform(genotype)
+        return self._shown[fingerprint]
+
+    def _perform(self, genotype: Genotype) -> Showing | None:
         try:
             with GenotypeMemory(genotype, model=None, embedder=self._brief.embedder) as memory:
                 recalled = self._relive(memory)

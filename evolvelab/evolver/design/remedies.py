@@ -38,8 +38,8 @@ REMEDIES: Mapping[str, Sequence[str]] = {
     "crowded": (*_FEWER, *_BETTER_MATCH),
     "misleading": ("retrieve floor+", "retrieve abstain=true", "manage add prune default", *_FEWER),
     "overflow": ("retrieve budget-", *_FEWER, "encode observations-"),
-    "pruned": ("manage floor-", "manage uses+", "manage tasks+", "manage cap+", "manage penalty-"),
-    "merged": ("manage similarity+", "manage only=conflicting", "manage confirm=true"),
+    "pruned": ("manage drop", "manage floor-", "manage uses+", "manage tasks+", "manage cap+", "manage penalty-"),
+    "merged": ("manage drop", "manage similarity+", "manage only=conflicting", "manage confirm=true"),
     "stale": _FRESHER,
 }
 

@@ -1,15 +1,16 @@
 """The variants of a parent in order of merit: by the evidence, and for the likeliest by rehearsal."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, zip_longest
 from math import log2
 
 from evolvelab.evolver.design.brief import Brief, calls_of
 from evolvelab.evolver.design.promise import Promise
 from evolvelab.evolver.design.proposals import Variant, allowed, single_variants
 from evolvelab.evolver.design.rehearsal import Rehearsal, Showing
+from evolvelab.evolver.design.remedies import restores
 
 _REHEARSED = 12
 _PARTNERS, _ROUNDS = 5, 2
@@ -22,6 +23,10 @@ _PER_DOUBLING = 0.02
 """What twice the recalled tokens, or one more model call a task, must promise."""
 _WHIM = 0.02
 """The most that chance adds, at full creativity."""
+_BESIDE_REHEARSAL = 1 / 3
+"""The weight of what the evidence promises, where a rehearsal can show what happens."""
+_UNCHECKED = 0.015
+"""What a variant loses for having been too unlikely to rehearse."""
 _UNSEEN = -0.05
 """For a variant that recalls just what its parent did. Its episodes would be the parent's."""
 
@@ -38,7 +43,7 @@ class Option:
 class Shortlist:
     def __init__(self, brief: Brief) -> None:
         self._brief, self._promise, self._rehearsal = brief, Promise(brief), Rehearsal(brief)
-        self._built: set[str] = set()
+        self._bases: set[str] = set()
 
     @cached_property
     def parent(self) -> Showing | None:
@@ -47,59 +52,71 @@ class Shortlist:
     @cached_property
     def options(self) -> list[Option]:
         """Best first."""
-        expected = _best_first([self._option(variant, None) for variant in single_variants(self._brief)])
+        expected = _best_first(self._option(variant, None) for variant in single_variants(self._brief))
         likely = [self._rehearsed(option.variant) for option in expected[:_REHEARSED]]
+        if not likely:
+            return []
         options = _best_first(likely)
-        # One defect can hide another, so that neither cure shows alone. What was expected therefore counts too.
-        turns = (option.variant for pair in zip(likely, options, strict=True) for option in pair)
-        partners = list({variant.fingerprint: variant for variant in turns}.values())
-        if likely and likely[0] is not options[0]:
-            options += self._built_on(likely[0], partners)
-        for _ in range(_ROUNDS if likely else 0):
+        # One defect can hide another, so that neither cure shows alone, and the evidence names only the first.
+        plainer = [one for one in expected if all(restores(change.move) for change in one.variant.changes)]
+        partners = [one for turn in zip_longest(plainer, options, likely) for one in turn if one]
+        options += self._built_on(likely[0], partners)
+        for _ in range(_ROUNDS):
             options += self._built_on(_best_first(options)[0], partners)
-        return _best_first(options + expected[_REHEARSED:])
+        handicap = _UNCHECKED if self.parent else 0.0
+        rest = (replace(option, merit=option.merit - handicap) for option in expected[_REHEARSED:])
+        return _best_first([*options, *rest])
 
-    def _built_on(self, base: Option, partners: Sequence[Variant]) -> list[Option]:
-        """A further edit that changes no recall is left out."""
-        joined = map(self._rehearsed, islice(self._joined(base.variant, partners), _PARTNERS))
-        return [one for one in joined if not (one.showing and base.showing == one.showing)]
+    def _built_on(self, base: Option, partners: Sequence[Option]) -> list[Option]:
+        """The base with one edit more, unless either part recalls the same without the other."""
+        if base.variant.fingerprint in self._bases:
+            return []
+        self._bases.add(base.variant.fingerprint)
+        built = []
+        for partner, variant in islice(self._joined(base.variant, partners), _PARTNERS):
+            both = self._rehearsed(variant)
+            if not both.showing or both.showing not in (base.showing, self._rehearsed(partner).showing):
+                built.append(both)
+        return built
 
-    def _joined(self, base: Variant, partners: Sequence[Variant]) -> Iterator[Variant]:
+    def _joined(self, base: Variant, partners: Sequence[Option]) -> Iterator[tuple[Variant, Variant]]:
         """The base with each partner whose edit touches something else, one for each kind of move."""
-        kinds = {change.move.kind for change in base.changes}
-        for partner in partners:
-            added = {change.move.kind for change in partner.changes}
+        kinds = _targets(base)
+        for partner in (option.variant for option in partners):
+            added = _targets(partner)
             both = None if kinds & added else allowed(self._brief, [*base.edits, *partner.edits])
-            if (
-                both
-                and len(both.changes) == len(base.changes) + len(partner.changes)
-                and both.fingerprint not in self._built
-            ):
-                self._built.add(both.fingerprint)
+            if both and len(both.changes) == len(base.changes) + len(partner.changes):
                 kinds |= added
-                yield both
+                yield partner, both
 
     def _rehearsed(self, variant: Variant) -> Option:
         return self._option(variant, self._rehearsal.show(variant.genotype) if self.parent else None)
 
     def _option(self, variant: Variant, showing: Showing | None) -> Option:
         brief, parent = self._brief, self.parent
-        merit = self._promise.gain(variant)
-        hypothesis = " ".join(
-            dict.fromkeys(one.hypothesis for one in self._promise.reasons(variant)[: len(variant.edits)])
-        )
+        merit = self._promise.gain(variant) * (_BESIDE_REHEARSAL if parent else 1)
+        reasons = self._promise.reasons(variant)[: min(2, len(variant.edits))]
+        hypothesis = " ".join(dict.fromkeys(reason.hypothesis for reason in reasons))
         if showing and parent and showing.recalls == parent.recalls:
-            merit = _UNSEEN + merit / 10
+            merit = _UNSEEN + merit / 3
         elif showing and parent:
-            dearer = log2((showing.tokens + 100) / (parent.tokens + 100))
-            merit = merit / 3 + showing.held - parent.held - _PER_DOUBLING * dearer
+            merit += showing.held - parent.held - _PER_DOUBLING * log2((showing.tokens + 100) / (parent.tokens + 100))
             hypothesis += f" In rehearsal its recall scored {showing.held:.0%}, against {parent.held:.0%}."
-        merit -= _PER_BANK * (len(variant.genotype.banks) > max(1, len(brief.genotype.banks)))
-        merit -= _PER_EDIT * (len(variant.edits) - 1)
+        merit -= _PER_BANK * _adds_a_bank(variant) + _PER_EDIT * (len(variant.edits) - 1)
         merit -= _PER_DOUBLING * (calls_of(variant.genotype) - calls_of(brief.genotype))
         merit += _WHIM * brief.creativity * brief.random(variant.fingerprint).random()
         return Option(variant, merit, hypothesis, showing)
 
 
-def _best_first(options: Sequence[Option]) -> list[Option]:
+def _targets(variant: Variant) -> set[frozenset[str]]:
+    """Its kinds of move. To add a component is one kind, whatever its genes."""
+    kinds = (change.move.kind for change in variant.changes)
+    return {frozenset(tag for tag in kind if "=" not in tag or "add" not in kind) for kind in kinds}
+
+
+def _adds_a_bank(variant: Variant) -> bool:
+    return len(variant.genotype.banks) > max(1, len(variant.parent.banks))
+
+
+def _best_first(options: Iterable[Option]) -> list[Option]:
     return sorted(options, key=lambda option: -option.merit)
