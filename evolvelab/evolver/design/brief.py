@@ -1,16 +1,19 @@
 """All that is known when one parent's children are designed. Nothing of the test or of a later generation is in it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from random import Random
 
 from evolvelab.core.digest import random_for
 from evolvelab.core.experience import Experience
 from evolvelab.core.models import Embedder
 from evolvelab.evolver.design.ledger import Tried, read_ledger
+from evolvelab.evolver.diagnosis.needs import Point, need_of, recurring_values
 from evolvelab.evolver.lab import Lab, trial_name
 from evolvelab.journal.entries import Candidate, Diagnosis, Generation, Placing
 from evolvelab.journal.episodes import Episode
+from evolvelab.providers.episodes import without_failed_steps
 from evolvelab.providers.genotype import Genotype
 from evolvelab.trials.feedback import experience_of
 from evolvelab.trials.memories import genotype_of
@@ -46,6 +49,20 @@ class Brief:
     @property
     def parent(self) -> str:
         return self.diagnosis.candidate
+
+    @property
+    def recordings(self) -> list[Recording]:
+        return [*self.shared, *self.played]
+
+    @cached_property
+    def needs(self) -> dict[str, frozenset[Point]]:
+        """By task, oldest first: what its solution states, where the feedback let a memory know the solution."""
+        experiences = (one.experience for one in self.recordings)
+        solved = (without_failed_steps(one) if one.passed else one.corrected() for one in experiences)
+        # Closing words after actions are a report, not an answer.
+        solutions = [replace(one, answer="") if one.steps else one for one in solved if one]
+        constants = recurring_values(solutions)
+        return {one.task_id: points for one in solutions if (points := need_of(one, constants).points)}
 
     def random(self, *purpose: object) -> Random:
         return random_for("design", self.seed, self.diagnosis.generation, self.parent, *purpose)

@@ -54,7 +54,7 @@ def _designers(lab: Lab, brief: Brief, gate: Gate) -> list[Designer]:
     rules, model = RuleDesigner(brief, gate.seen), lab.designer
     if model is None:
         return [rules, chance]
-    return [MenuDesigner(rules, model) if model.small else FreeDesigner(brief, gate.seen, lab, model), rules, chance]
+    return [MenuDesigner(rules, model) if model.small else FreeDesigner(rules, model, lab), rules, chance]
 
 
 def _brood(lab: Lab, brief: Brief, gate: Gate) -> list[_Accepted]:

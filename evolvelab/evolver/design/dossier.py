@@ -3,16 +3,20 @@
 import json
 from collections.abc import Iterator
 from itertools import zip_longest
+from statistics import quantiles
 from typing import Any
 
 from evolvelab.core.transcript import clip, write_transcript
 from evolvelab.evolver.design.brief import Brief, calls_of
 from evolvelab.evolver.design.draft import parts
+from evolvelab.evolver.design.shortlist import Shortlist
 from evolvelab.providers.component import SLOTS
 from evolvelab.providers.genotype import Genotype
 
 _EPISODES = 4
 _LEDGER = 30
+_REHEARSED = 8
+_COMPARED = 200
 _CHEAPER = "Keep the parent's success at a clearly lower cost: fewer recalled tokens, or fewer model calls."
 _SHARPER = (
     "Raise success by changing which records reach the agent: what is matched, how it is ranked, what is dropped."
@@ -22,7 +26,7 @@ _INVENT = "Try a mechanism that the parent lacks. Write a component if none of t
 _CROSS = "Combine the parent with what makes another member of the front good."
 
 
-def dossier(brief: Brief, *, episodes: bool) -> dict[str, Any]:
+def dossier(brief: Brief, shortlist: Shortlist) -> dict[str, Any]:
     """The values of the `design_parent` prompt."""
     placings = brief.placings
     return {
@@ -31,8 +35,11 @@ def dossier(brief: Brief, *, episodes: bool) -> dict[str, Any]:
         "calls": calls_of(brief.genotype),
         "most_calls": brief.most_calls,
         "diagnosis": brief.diagnosis,
-        "episodes": [_episode(brief, position) for position in _cited(brief)] if episodes else [],
+        "episodes": [_episode(brief, position) for position in _cited(brief)],
         "mates": [(placings[id], list(describe(mate, prompts=False))) for id, mate in brief.mates.items()],
+        "likeness": _likeness(brief),
+        "showing": shortlist.parent,
+        "rehearsed": [one for one in shortlist.options if one.showing and len(one.variant.edits) == 1][:_REHEARSED],
         "ledger": brief.ledger[-_LEDGER:],
     }
 
@@ -71,6 +78,18 @@ def describe(genotype: Genotype, *, prompts: bool) -> Iterator[str]:
             yield f"bank {number}, manage: no stage"
     if not genotype.banks:
         yield "It has no bank: it is no memory at all."
+
+
+def _likeness(brief: Brief) -> dict[str, list[float]]:
+    """Quartiles of each request's likeness to the nearest other, which give thresholds their scale."""
+    known = [one.experience for one in brief.recordings if one.experience.task_id in brief.needs][-_COMPARED:]
+    needs, vectors = [brief.needs[one.task_id] for one in known], brief.embedder.embed([one.query for one in known])
+    nearest: dict[str, list[float]] = {"the same": [], "another": []}
+    for place, row in enumerate((vectors @ vectors.T).tolist()):
+        for solution, found in nearest.items():
+            alike = (other for other in range(place) if (needs[other] == needs[place]) == (solution == "the same"))
+            found += sorted(row[other] for other in alike)[-1:]
+    return {solution: quantiles(found, method="inclusive") for solution, found in nearest.items() if len(found) > 3}
 
 
 def _cited(brief: Brief) -> list[int]:

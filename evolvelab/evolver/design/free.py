@@ -1,6 +1,7 @@
 """A capable model designs freely: any edits, prompts and code included."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from pydantic import BaseModel, Field
 
@@ -14,6 +15,7 @@ from evolvelab.evolver.design.dossier import angles, dossier
 from evolvelab.evolver.design.edits import Edit
 from evolvelab.evolver.design.proposals import Place, Proposal, Refusal
 from evolvelab.evolver.design.reference import component_reference, edit_reference
+from evolvelab.evolver.design.rules import RuleDesigner
 from evolvelab.evolver.lab import Lab
 from evolvelab.models.structured import ask
 from evolvelab.providers.written.guide import writing_guide
@@ -23,16 +25,17 @@ _UNREADABLE = Refusal(None, "The reply was empty, cut off, or not the JSON objec
 
 
 class Design(BaseModel):
-    hypothesis: str = Field(min_length=1)
+    hypothesis: str = Field(pattern=r"\S")
     edits: list[Edit] = Field(min_length=1, max_length=12)
 
 
 class FreeDesigner(Designer):
     kind = "model"
 
-    def __init__(self, brief: Brief, seen: Mapping[str, str], lab: Lab, model: LanguageModel) -> None:
-        super().__init__(brief, seen)
+    def __init__(self, rules: RuleDesigner, model: LanguageModel, lab: Lab) -> None:
+        super().__init__(rules.brief, rules.seen)
         self._lab, self._model = lab, model
+        self._facts = _setting(lab, self.brief) | dossier(self.brief, rules.shortlist)
 
     def propose_all(self, places: Sequence[Place]) -> list[Proposal | Refusal | None]:
         return self._lab.together(self.propose, places)
@@ -51,29 +54,27 @@ class FreeDesigner(Designer):
 
     def _opening(self, place: Place, *, whole: bool) -> list[Message]:
         """What all siblings share comes first, where a service can cache it. Unless `whole`, the bulk is left out."""
-        lab, brief = self._lab, self.brief
-        system = render_prompt(
-            "design",
-            components=component_reference(),
-            edits=edit_reference(),
-            guide=writing_guide() if whole else "",
-        )
-        setting = {
-            "feedback": lab.recipe.feedback,
-            "shared": len(brief.shared),
-            "tasks": lab.home.plan.search_tasks,
-            "batch": brief.batch,
-            "team": any(recall.question.role for one in brief.played for recall in one.episode.recalls),
-            "small": lab.memory_model(lab.home).small,
-        }
-        siblings = angles(brief, lab.recipe.children)
-        task = {"angle": siblings.pop(place.number - 1), "siblings": siblings, "creativity": brief.creativity}
-        return chat(render_prompt("design_parent", **setting, **dossier(brief, episodes=whole), **task), system=system)
+        guide, siblings = writing_guide() if whole else "", angles(self.brief, self._lab.recipe.children)
+        system = render_prompt("design", components=component_reference(), edits=edit_reference(), guide=guide)
+        own = {"angle": siblings.pop(place.number - 1), "siblings": siblings, **({} if whole else {"episodes": []})}
+        return chat(render_prompt("design_parent", **self._facts | own), system=system)
+
+
+def _setting(lab: Lab, brief: Brief) -> dict[str, Any]:
+    return {
+        "feedback": lab.recipe.feedback,
+        "shared": len(brief.shared),
+        "tasks": lab.home.plan.search_tasks,
+        "batch": brief.batch,
+        "team": any(recall.question.role for one in brief.played for recall in one.episode.recalls),
+        "small": lab.memory_model(lab.home).small,
+        "creativity": brief.creativity,
+    }
 
 
 def _repairs(refusals: Sequence[Refusal]) -> Iterator[Message]:
     for refusal in refusals:
         if proposal := refusal.proposal:
-            said = Design(hypothesis=proposal.hypothesis or "-", edits=list(proposal.edits))
+            said = Design(hypothesis=proposal.hypothesis, edits=list(proposal.edits))
             yield {"role": "assistant", "content": said.model_dump_json(exclude_unset=True)}
             yield {"role": "user", "content": render_prompt("design_repair", reason=clip(refusal.reason, 2000))}

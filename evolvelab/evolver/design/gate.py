@@ -35,7 +35,7 @@ class Gate:
             raise InputError(
                 f"Its memory would make {calls:g} model calls a task, and the cap is {brief.most_calls:g}."
             )
-        episodes = (one.episode for one in (*brief.shared, *brief.played))
+        episodes = (one.episode for one in brief.recordings)
         if secret := smuggled(child.genotype, brief.genotype, episodes):
             raise InputError(f"It holds {secret}. A design is a method, and must learn such things from episodes.")
         if problem := self._smoke_test(brief, child.genotype):
@@ -52,7 +52,7 @@ class Gate:
 
 def _sample(brief: Brief, count: int) -> list[Experience]:
     """Successes and failures. Shared ones come first, since the child's trial then finds their calls already made."""
-    recorded = [one.experience for one in (*brief.shared, *brief.played)]
+    recorded = [one.experience for one in brief.recordings]
     passed = [place for place, one in enumerate(recorded) if one.passed][: count // 2]
     others = [place for place in range(len(recorded)) if place not in passed][: count - len(passed)]
     return [recorded[place] for place in sorted(passed + others)]

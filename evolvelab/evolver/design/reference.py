@@ -40,7 +40,7 @@ def edit_reference() -> str:
 def _component(name: str, component: type[Component]) -> Iterator[str]:
     plain = component()
     phase = f" ({_PHASES[plain.phase]})" if isinstance(plain, Retriever) else ""
-    calls = f" Model calls: about {plain.calls(3):g} a {'request' if phase else 'task'}." if plain.calls(3) else ""
+    calls = f" Model calls: about {plain.calls(3):.2g} a {'request' if phase else 'task'}." if plain.calls(3) else ""
     yield f"`{name}`{phase}: {_summary(component)}{calls}{_needs(plain.needs())}"
     shared = [gene for family in _FAMILIES if issubclass(component, family) for gene in genes_of(family).values()]
     yield from (_gene(gene) for gene in genes_of(component).values() if gene not in shared)

@@ -1,7 +1,7 @@
 """What a design would have recalled, had it lived through the recorded episodes. It costs no episode and no call."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import fmean
 
 from evolvelab.core.digest import digest
@@ -9,8 +9,7 @@ from evolvelab.core.errors import ComponentFailed
 from evolvelab.core.memory import make_request
 from evolvelab.core.usage import estimate_tokens
 from evolvelab.evolver.design.brief import Brief, Recording
-from evolvelab.evolver.diagnosis.needs import Point, need_of, recurring_values, stated
-from evolvelab.providers.episodes import without_failed_steps
+from evolvelab.evolver.diagnosis.needs import Point, stated
 from evolvelab.providers.genotype import Genotype
 from evolvelab.providers.memory import GenotypeMemory
 from evolvelab.providers.records import SKILL
@@ -37,13 +36,8 @@ class Rehearsal:
         self._shown: dict[str, Showing | None] = {}
         shared = [[(one, False) for one in batch] for batch in batches(brief.shared, brief.batch)]
         self._batches = shared + [[(one, True) for one in batch] for batch in batches(brief.played, brief.batch)]
-        experiences = [one.experience for one in (*brief.shared, *brief.played)]
-        solved = [without_failed_steps(one) if one.passed else one.corrected() for one in experiences]
-        # Closing words after actions are a report, not an answer.
-        solutions = [replace(one, answer="") if one.steps else one for one in solved if one]
-        constants = recurring_values(solutions)
-        needs = {one.task_id: points for one in solutions if (points := need_of(one, constants).points)}
-        self._needs = dict(list(needs.items())[-_MOST_TASKS:])
+        experiences = [one.experience for one in brief.recordings]
+        self._needs = dict(list(brief.needs.items())[-_MOST_TASKS:])
         self._asked = {one.task_id for one in experiences[-_MOST_TASKS:]} | self._needs.keys()
         self._trajectories = {one.task_id: one.to_trajectory() for one in experiences}
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
 
 from evolvelab.evolver.design.brief import Brief
 from evolvelab.evolver.design.designer import Designer
@@ -18,6 +17,7 @@ class RuleDesigner(Designer):
 
     def __init__(self, brief: Brief, seen: Mapping[str, str]) -> None:
         super().__init__(brief, seen)
+        self.shortlist = Shortlist(brief)
         self._taken: list[Option] = []
 
     def propose(self, place: Place) -> Proposal | None:
@@ -25,16 +25,12 @@ class RuleDesigner(Designer):
 
     def open_options(self) -> list[Option]:
         """The new designs, best first, given what the siblings already pursue."""
-        fresh = (option for option in self._shortlist.options if option.variant.fingerprint not in self.seen)
+        fresh = (option for option in self.shortlist.options if option.variant.fingerprint not in self.seen)
         return sorted(map(self._beside_siblings, fresh), key=lambda option: -option.merit)
 
     def take(self, option: Option) -> Proposal:
         self._taken.append(option)
         return Proposal(option.hypothesis, option.variant.edits)
-
-    @cached_property
-    def _shortlist(self) -> Shortlist:
-        return Shortlist(self.brief)
 
     def _beside_siblings(self, option: Option) -> Option:
         merit, kinds = option.merit, {change.move.kind for change in option.variant.changes}
