@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from evolvelab.core.experience import Experience
+from evolvelab.core.transcript import TASK
 from evolvelab.core.usage import estimate_tokens
 from evolvelab.evolver.diagnosis.case import Case
 from evolvelab.evolver.diagnosis.needs import Point, need_of, stated
@@ -12,6 +13,7 @@ from evolvelab.evolver.diagnosis.precedents import is_outdated, precedents
 from evolvelab.providers.episodes import example
 from evolvelab.providers.records import DOCUMENT, SKILL, Record
 from evolvelab.providers.serving import show
+from evolvelab.providers.words import overlap
 
 _LOSSES = {
     ("store", "refused"): "refused",
@@ -70,11 +72,20 @@ class _Trail:
         return Evidence("garbled", attempts[-1]) if attempts else Evidence("not_stored")
 
     def _in_keeping(self) -> Evidence | None:
-        if self._suffices(self._kept):
-            return None
         lost = [(record.retired, record) for record in self._useful if record.retired and record not in self._kept]
+        if self._suffices(self._kept):
+            lost = [(retired, record) for retired, record in lost if self._missed(record)]
+        if not lost:
+            return None
         retired, record = max(lost, key=lambda pair: (self._suffices([pair[1]]), pair[0].clock))
         return Evidence(_LOSSES.get((retired.slot, retired.reason), _OTHER_LOSSES[retired.slot]), record)
+
+    def _missed(self, lost: Record) -> bool:
+        """What stayed in its place was passed over, and this one is nearer to the request than any that came up."""
+        query = self.case.episodes[self.position].task.query
+        rivals = [overlap(query, record.key) for record in (*self._kept, *self._served)]
+        passed_over = bool(self._served) and (not self._seen or bool(self._copied))
+        return passed_over and self._suffices([lost]) and overlap(query, lost.key) > max(rivals)
 
     def _led_astray(self) -> Evidence | None:
         task = self.case.outcomes[self.position].task
@@ -102,7 +113,7 @@ class _Trail:
         if self._copied:
             return Evidence("outranked" if self._copied[-1] == self._served[-1] else "crowded", self._copied[-1])
         useful = [record for record in self._served if record in self._kept]
-        worked = any(record.kind == "episode" for record in useful)
+        worked = any(record.kind != "step" and TASK in record.body for record in useful)
         if_it_passes = "hard_to_follow" if not worked else "crowded" if others else "agent"
         return Evidence("agent", useful[-1], if_it_passes=if_it_passes)
 

@@ -10,7 +10,7 @@ from evolvelab.evolver.diagnosis.evidence import Evidence
 from evolvelab.journal.entries import Finding
 
 _LEAST_FAILURES = 3
-_LEAST_SHARE = 0.12
+_LEAST_SHARE = 0.15
 """A slot is blamed once it accounts for that many failures, and for this share of all tasks."""
 _REFUTATIONS = 2
 
@@ -49,19 +49,30 @@ def bank_of(evidence: Iterable[Evidence]) -> int | None:
     return mode(banks) if banks else None
 
 
+def reruns_of(evidence: Mapping[int, Evidence], cause: str) -> list[bool]:
+    """How the reruns went that put this cause to the test."""
+    return [one.confirmed for one in evidence.values() if one.if_it_passes == cause and one.confirmed is not None]
+
+
 def summarise(case: Case, evidence: Mapping[int, Evidence], findings: Sequence[Finding]) -> str:
     if findings:
         return headline(case, findings[0])
-    blamed = sum(bool(CAUSES[one.cause].slot) for one in evidence.values())
     count = Counter(one.cause for one in evidence.values())
+    blamed = [cause for cause in count if CAUSES[cause].slot]
+    refuted = [cause for cause in blamed if _refuted(case, evidence, cause)]
     room = [
-        "a lower cost, from a shorter recall or fewer model calls" if case.placing.tokens else "",
+        "a lower cost, from a shorter recall or fewer model calls",
         f"records that the agent follows more easily ({count['agent']} failed)" if count["agent"] else "",
         f"lessons that carry over to new tasks ({count['never_seen']} failed)" if count["never_seen"] else "",
     ]
-    sorted_out = f" Failures that point to memory: {blamed}. Unexplained: {count['unknown']}." if evidence else ""
-    left = f" The room that is left: {'; '.join(filter(None, room))}." if any(room) else ""
-    return f"{_passed(case)} No defect has enough evidence.{sorted_out}{left}"
+    sentences = [
+        f"{_passed(case)} No defect has enough evidence.",
+        f"Failures that point to memory: {sum(count[cause] for cause in blamed)}." if blamed else "",
+        f"Reruns with the solution in view failed too, which speaks against {', '.join(refuted)}." if refuted else "",
+        f"Failures without evidence: {count['unknown']}." if count["unknown"] else "",
+        f"The room that is left: {'; '.join(filter(None, room))}.",
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def headline(case: Case, gravest: Finding) -> str:
@@ -74,9 +85,9 @@ def _passed(case: Case) -> str:
 
 def _refuted(case: Case, evidence: Mapping[int, Evidence], cause: str) -> bool:
     """Its remedy failed in every rerun, and no other memory passed those tasks either."""
-    suspects = {position: one for position, one in evidence.items() if one.if_it_passes == cause}
-    reruns = [one.confirmed for one in suspects.values() if one.confirmed is not None]
-    solved = (rival.get(case.outcomes[position].task) for rival in case.rivals.values() for position in suspects)
+    tasks = [case.outcomes[position].task for position, one in evidence.items() if one.if_it_passes == cause]
+    solved = (rival.get(task) for rival in case.rivals.values() for task in tasks)
+    reruns = reruns_of(evidence, cause)
     return len(reruns) >= _REFUTATIONS and not any(reruns) and not any(solved)
 
 

@@ -8,7 +8,7 @@ from evolvelab.evolver.candidates import NONE, control
 from evolvelab.evolver.diagnosis.case import Case
 from evolvelab.evolver.diagnosis.causes import CAUSES
 from evolvelab.evolver.diagnosis.evidence import Evidence
-from evolvelab.evolver.diagnosis.findings import by_cause
+from evolvelab.evolver.diagnosis.findings import by_cause, reruns_of
 from evolvelab.evolver.lab import Lab
 from evolvelab.journal.entries import TrialRecord
 
@@ -36,6 +36,8 @@ def check(lab: Lab, case: Case, evidence: Mapping[int, Evidence], generation: in
         outcome = case.outcomes[position]
         if one.cause in _UNEXPLAINED and outcome.recalled and bare.get(outcome.task):
             checked[position] = replace(one, cause="misleading")
+        elif one.cause == "agent" and set(reruns := reruns_of(checked, one.if_it_passes)) == {True} and len(reruns) > 1:
+            checked[position] = replace(one, cause=one.if_it_passes)  # like failures all passed their reruns
     return replace(case, bare=bare), checked
 
 

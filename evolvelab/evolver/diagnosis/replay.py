@@ -108,9 +108,9 @@ class Replay:
         if self.case.corrections and (lesson := self.case.lessons.get(task)):
             yield f"A right solution:\n{_as_data(_ends(lesson.solution.transcript(), _SECTION))}"
         if found.record and found.record in self.case.served(position):
-            yield f"The evidence points to record {found.record.id}, which was recalled."
+            yield f"The evidence for this cause is record {found.record.id}, recalled above."
         elif found.record:
-            yield f"The evidence points to a record that was not recalled. {_record(found.record)}"
+            yield f"The evidence for this cause is a record that was not recalled. {_record(found.record)}"
         if found.confirmed is not None:
             yield f"Rerun with an earlier task's solution alone in view, it {_WENT[found.confirmed]}."
         if task in self.case.bare and self.case.outcomes[position].recalled:
