@@ -65,6 +65,13 @@ def diagnosis_source(diagnosis: Diagnosis) -> str:
     return "by the model" if diagnosis.by == "model" else "from the evidence alone"
 
 
+def unquoted(text: str, diagnosis: Diagnosis) -> str:
+    """Without the findings that it quotes, for a place where they stand beside it."""
+    for finding in diagnosis.findings:
+        text = text.replace(finding.text, "")
+    return text.strip()
+
+
 def is_tiny_model(notice: Notice) -> bool:
     return "tiny local model" in notice.text
 

@@ -19,14 +19,14 @@ _COLUMNS: dict[str, Callable[[Arm], Cell]] = {
     "score": lambda arm: f"{arm.score:.2f}",
     "tokens": lambda arm: number(arm.tokens),
     "cost": lambda arm: dollars(arm.usd),
-    "delay": lambda arm: duration(arm.delay),
-    "time": lambda arm: duration(arm.seconds),
+    "delay": lambda arm: _seconds(arm.delay),
+    "time": lambda arm: _seconds(arm.seconds),
     "steps": lambda arm: f"{arm.steps:.1f}",
     "failed": lambda arm: f"{arm.failed_steps:.1f}",
     "records": lambda arm: "-" if arm.records is None else number(arm.records),
     "recalled": lambda arm: percent(arm.recalled),
 }
-_LEGEND = "Per task, memory's own calls included. Delay is modelled, time is measured, and failed counts steps."
+_LEGEND = "Per task, memory's calls included. failed: steps. delay: modelled. time: real."
 
 
 def gain_cell(versus: Arm | Versus) -> Text:
@@ -54,18 +54,11 @@ def matrix(result: Result) -> RenderableType:
     rows = result.transfers
     others = list(dict.fromkeys(["none", *(name for row in rows for name in row.champion_versus)]))
     labels, shared = target_names([row.target for row in rows])
-    targets = [
-        Text.assemble(plain(label), (" ⚑" if row.home_only else "", "yellow"))
-        for label, row in zip(labels, rows, strict=True)
-    ]
-    gains = [
-        [target, *(gain_cell(row.champion_versus[name]) if name in row.champion_versus else "-" for name in others)]
-        for target, row in zip(targets, rows, strict=True)
-    ]
+    gains = [[label, *(_against(row, name) for name in others)] for label, row in zip(labels, rows, strict=True)]
     arms = [str(result.champion), *others]
     rates = [[label, *(_success(row, name) for name in arms)] for label, row in zip(labels, rows, strict=True)]
     legend = f"Points that {result.champion} gains, with 95% intervals."
-    legend += " ⚑ won at home and not here." * any(row.home_only for row in rows)
+    legend += " ⚑ marks a win at home that did not hold here." * any(row.home_only for row in rows)
     legend += f" Every target: {shared}." if shared else ""
     return page(
         Group(Sheet(["target", *(f"against {name}" for name in others)], gains), plain(legend, "dim")),
@@ -90,6 +83,17 @@ def ablations(result: Result) -> RenderableType:
         else:
             table.add_row(plain("-"), plain(f"{row.undone} (cannot be undone alone: {row.skipped})", "dim"))
     return table
+
+
+def _seconds(seconds: float) -> str:
+    """Never in minutes, which would widen the column."""
+    return duration(seconds) if seconds < 10 else f"{number(seconds)} s"
+
+
+def _against(row: Away, name: str) -> Cell:
+    if name not in row.champion_versus:
+        return "-"
+    return Text.assemble(("⚑ " * (name in row.home_only), "yellow"), gain_cell(row.champion_versus[name]))
 
 
 def _name(arm: Arm, champion: str | None) -> Text:

@@ -68,7 +68,7 @@ class Reader:
             generations=journal.all(Generation),
             sittings=[self._sitting(trial) for trial in journal.all(TrialRecord) if trial.purpose == "test"],
             tree=family_tree(journal),
-            candidates={candidate.id: candidate for candidate in journal.candidates()},
+            candidates={candidate.id: candidate for candidate in journal.all(Candidate)},
             diagnoses=journal.all(Diagnosis),
             rejections=journal.all(Rejection),
         )

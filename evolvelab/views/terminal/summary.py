@@ -27,7 +27,7 @@ _FEEDBACK = {
     "correction": "correction (the right answer after a failure)",
     "judge": "judge (a model's opinion only)",
 }
-_STANDS = {"helps": "ahead of", "hurts": "behind", "no_evidence": "no clear difference from"}
+_STANDS = {"helps": "ahead of", "hurts": "behind", "no_evidence": "not clearly apart from"}
 _RIVALS_SHOWN = 3
 
 
@@ -35,10 +35,10 @@ def summary(journal: Journal) -> RenderableType:
     run, result, progress = journal.need(Run), journal.result(), journal.progress()
     warnings = [(plain("!", "yellow"), plain(text, "yellow")) for text in result.warnings]
     return page(
-        Group(*_headline(result, progress), one_line(subject(run), "dim")),
-        _table(result),
+        Group(*_headline(result, progress), one_line(f"{subject(run)} · {duration(progress.seconds)}", "dim")),
         scores.ablations(result) if result.ablations else None,
-        labelled([*_champion(journal, result), *_conditions(journal, run, result, progress)]),
+        _table(result),
+        labelled([*_champion(journal, result), *_conditions(journal, run, result)]),
         labelled(warnings) if warnings else None,
         Group(*_next(journal.folder, run, result)),
     )
@@ -109,11 +109,11 @@ def _stands(result: Result, rival: str) -> Text:
     role = " (its seed)" if rival == result.champion_seed else " (the best seed)" if rival == result.best_seed else ""
     text = f"{_STANDS[versus.verdict]} {rival}{role}: {gain(versus.gain, versus.gain_interval)}"
     if versus.token_ratio and (ends := versus.token_ratio_interval) and not ends[0] <= 1 <= ends[1]:
-        text += f", with {versus.token_ratio:.2f} times the tokens"
+        text += f", {versus.token_ratio:.2f}× the tokens"
     return plain(text)
 
 
-def _conditions(journal: Journal, run: Run, result: Result, progress: Progress) -> list[tuple[Cell, RenderableType]]:
+def _conditions(journal: Journal, run: Run, result: Result) -> list[tuple[Cell, RenderableType]]:
     repeats = f", {count(run.repeats, 'repeat')}" * (run.repeats > 1)
     retries = f", with {count(run.retries, 'retry', 'retries')}" * bool(run.retries)
     tiny = next((notice.text for notice in journal.all(Notice) if is_tiny_model(notice)), "")
@@ -123,7 +123,7 @@ def _conditions(journal: Journal, run: Run, result: Result, progress: Progress) 
         ("Scoring", run.scoring),
         ("Feedback", _FEEDBACK.get(run.feedback, run.feedback) + retries),
         ("Model", tiny),
-        ("Spent", f"{spending(result.spent, run)}, {duration(progress.seconds)}"),
+        ("Spent", spending(result.spent, run)),
     ]
 
 

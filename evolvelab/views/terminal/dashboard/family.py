@@ -1,6 +1,5 @@
 """The family tree, and the same candidates as points of the Pareto plot."""
 
-
 from rich.text import Text
 
 from evolvelab.views.lineage import Member, ancestry, members
@@ -46,12 +45,12 @@ def tree(state: State, width: int, height: int) -> Lines:
     return [*lines, Text(f"… and {hidden} more", "dim")] if hidden else lines
 
 
-def search_points(state: State) -> list[Point]:
+def search_points(state: State, *, with_earlier: bool) -> list[Point]:
     """The latest ranking, best first, over earlier candidates as dots."""
     latest = state.generations[-1].placings if state.generations else ()
     named = {placing.id for placing in latest}
     points = [Point(one.id, one.tokens, one.success, *mark(one, leads=one is latest[0])) for one in latest if one.tasks]
-    earlier = [member.last_placing for member in members(state.tree) if member.id not in named]
+    earlier = [member.last_placing for member in members(state.tree) if with_earlier and member.id not in named]
     return points + [Point("", one.tokens, one.success, "·", "dim") for one in earlier if one and one.tasks]
 
 

@@ -14,12 +14,13 @@ from evolvelab.views.terminal.dashboard.plot import plot
 from evolvelab.views.terminal.dashboard.reasoning import reasoning
 from evolvelab.views.terminal.dashboard.stages import is_testing, plan, trail
 from evolvelab.views.terminal.dashboard.standings import standings
-from evolvelab.views.terminal.phrases import one_line
+from evolvelab.views.terminal.phrases import is_tiny_model, one_line
 from evolvelab.views.terminal.screen import Screen
 from evolvelab.views.terminal.state import Reading, State
 
 _LEAST_PLOT, _TALLEST_PLOT, _WIDEST_PLOT = 5, 19, 90
 _LEAST_REASONING = 3
+_MOST_NOTICES = 6
 
 
 class Dashboard:
@@ -48,13 +49,17 @@ def panels(state: State, phase: str, width: int, height: int) -> Lines:
     """Exactly `height` lines."""
     evolving = state.run.command == "evolve"
     above = [trail(state, phase)] * evolving + [Text()] if height >= 14 else []
-    planning = evolving and not state.generations
-    notices = margins.notices(state, width, min(height // 4, 5 if planning else max(1, (height - 15) // 3)))
-    if evolving and height < 27 and not planning and any(notice.warning for notice in state.notices):
-        notices = margins.notices(state, width, min(height // 4, 2))
+    notices = margins.notices(state, width, min(height // 4, _room_for_notices(state, height)))
     room = height - len(above) - len(notices)
     body = (_evolution if evolving else _comparison)(state, phase, width, room)[:room]
     return [*above, *body, *[Text()] * (room - len(body)), *notices]
+
+
+def _room_for_notices(state: State, height: int) -> int:
+    if state.run.command == "evolve" and not state.generations:
+        return _MOST_NOTICES
+    pressing = sum(notice.warning or is_tiny_model(notice) for notice in state.notices)
+    return min(_MOST_NOTICES, max(1, min(2, pressing), (height - 18) // 3))
 
 
 def _evolution(state: State, phase: str, width: int, height: int) -> Lines:
@@ -63,24 +68,21 @@ def _evolution(state: State, phase: str, width: int, height: int) -> Lines:
     room = height - len(lines)
     if not state.generations:
         return [*lines, Text(), *plan(state, width, max(0, room - 1))]
-    gap = [Text()] * (room >= _LEAST_PLOT + _LEAST_REASONING + 3)
-    room -= len(gap) * (2 if room < 16 else 3)
     if room < _LEAST_PLOT + _LEAST_REASONING or width < 50:
         return [*lines, *reasoning(state, width, max(0, room))]
-    told = reasoning(state, width, max(_LEAST_REASONING, room * 2 // 5))
+    gap = [Text()] * (room >= _LEAST_PLOT + _LEAST_REASONING + 2)
+    room -= len(gap) * (2 if room < 16 else 3)
     # The plot's height does not follow the text below it, so that nothing jumps.
-    middle = _family(
-        state,
-        width,
-        min(room - max(_LEAST_REASONING, room * 2 // 5), max(_TALLEST_PLOT, 1 + len(list(members(state.tree))))),
-    )
-    return [*lines, *gap, *middle, *gap, *told]
+    tallest = max(_TALLEST_PLOT, 1 + len(list(members(state.tree))))
+    middle = min(tallest, room - max(_LEAST_REASONING, round(0.43 * room)))
+    return [*lines, *gap, *_family(state, width, middle), *gap, *reasoning(state, width, room - middle)]
 
 
 def _family(state: State, width: int, height: int) -> Lines:
     right = min(_WIDEST_PLOT, width * 9 // 20)
     left = width - GUTTER - right
-    drawn = plot(search_points(state), right, min(height, _TALLEST_PLOT) - 1)
+    drawn = plot(search_points(state, with_earlier=height > 2 * _LEAST_PLOT), right, min(height, _TALLEST_PLOT) - 1)
+    drawn += [Text()] * (height - 1 - len(drawn))
     return beside(
         [rule("Family tree", left), *tree(state, left, height - 1)],
         [rule("Pareto plot", right, "★ best  ● front  × dropped" if right > 45 else "★ best  ● front"), *drawn],

@@ -36,8 +36,7 @@ def status(progress: Progress, seconds: float, width: int) -> Text:
 
 def notices(state: State, width: int, height: int) -> Lines:
     """Warnings come first, but never crowd out word of the tiny model."""
-    newest_first = state.notices[::-1]
-    ordered = sorted(newest_first, key=lambda notice: (not is_tiny_model(notice), not notice.warning))
+    ordered = sorted(state.notices, key=lambda notice: (not is_tiny_model(notice), not notice.warning))
     lines: Lines = []
     for place, notice in enumerate(ordered[:height]):
         room = height - len(lines) - len(ordered[place + 1 : height])

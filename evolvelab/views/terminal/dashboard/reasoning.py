@@ -4,7 +4,7 @@ from rich.text import Text
 
 from evolvelab.journal.entries import Candidate, Diagnosis
 from evolvelab.views.terminal.dashboard.lines import GUTTER, Lines, beside, paragraph, rule
-from evolvelab.views.terminal.phrases import SLOT_STYLES, diagnosis_source, one_line
+from evolvelab.views.terminal.phrases import SLOT_STYLES, diagnosis_source, one_line, unquoted
 from evolvelab.views.terminal.state import State
 
 _SIDE_BY_SIDE = 150
@@ -21,9 +21,9 @@ def reasoning(state: State, width: int, height: int) -> Lines:
     )
     if width >= _SIDE_BY_SIDE:
         half = (width - GUTTER) // 2
-        sides = _defects(diagnosis, half, height - 1), _edits(children, half, height - 1)
+        sides = _defects(diagnosis, half, height - 1), _edits(diagnosis, children, half, height - 1)
         return [top, *beside(*sides, half)]
-    edits = _edits(children, width, (height - 1) // 2)
+    edits = _edits(diagnosis, children, width, (height - 1) // 2)
     return [top, *_defects(diagnosis, width, height - 1 - len(edits)), *edits]
 
 
@@ -41,20 +41,20 @@ def _latest(state: State) -> tuple[Diagnosis, list[Candidate]]:
 
 
 def _defects(diagnosis: Diagnosis, width: int, height: int) -> Lines:
-    lines = paragraph(Text(), diagnosis.summary, width, min(3, height))
-    rest = [
-        (Text(f"{one.slot:10}", SLOT_STYLES[one.slot]), one.text, "")
-        for one in diagnosis.findings
-        if one.text not in diagnosis.summary
-    ]
+    """Short of room, the gravest finding says more than the summary."""
+    room = min(3, height - 2) if diagnosis.findings else height
+    lines = paragraph(Text(), unquoted(diagnosis.summary, diagnosis), width, room)
+    rest = [(Text(f"{one.slot:10}", SLOT_STYLES[one.slot]), one.text, "") for one in diagnosis.findings]
     rest += [(Text("fallback  ", "yellow"), diagnosis.fallback, "dim")]
-    rest += [(Text("measured  ", "dim"), fact, "dim") for fact in diagnosis.facts]
+    rest += [
+        (Text(" " * 10 if place else "measured  ", "dim"), fact, "dim") for place, fact in enumerate(diagnosis.facts)
+    ]
     for label, text, style in rest:
         lines += paragraph(label, text, width, min(2, height - len(lines)), style)
     return lines
 
 
-def _edits(children: list[Candidate], width: int, height: int) -> Lines:
+def _edits(diagnosis: Diagnosis, children: list[Candidate], width: int, height: int) -> Lines:
     if not children:
         return [Text("→ designing children…", "dim")][:height]
     lines: Lines = []
@@ -64,5 +64,7 @@ def _edits(children: list[Candidate], width: int, height: int) -> Lines:
         if child.fallback:
             label.append(f"({child.designed_by}, a fallback) ", "yellow")
         edit = paragraph(label, "; ".join(child.edits), width, min(2, each))
-        lines += edit + paragraph(Text("  "), child.hypothesis, width, min(2, each - len(edit)), "dim")
+        lines += edit + paragraph(
+            Text("  "), unquoted(child.hypothesis, diagnosis), width, min(2, each - len(edit)), "dim"
+        )
     return lines

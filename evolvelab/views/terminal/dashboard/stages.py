@@ -41,7 +41,7 @@ def plan(state: State, width: int, height: int) -> Lines:
     steps = {
         "Experience": "The agent works with no memory. Every candidate learns from those episodes.",
         "Seeds": "The starting designs run the same tasks, and are ranked by success, cost and delay.",
-        "Generations": f"{count(run.generations, 'round')}: find why the best memory fails, design children "
+        "Generations": f"In {count(run.generations, 'round')}: find why the best memory fails, design children "
         "that edit its slots, and race them against it.",
         "Test": f"The champion, its seed, plain retrieval and no memory take {count(run.test_tasks, 'sealed task')}.",
     }

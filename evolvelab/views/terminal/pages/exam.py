@@ -13,7 +13,7 @@ from evolvelab.views.terminal.scores import arms_table
 from evolvelab.views.text import plain
 from evolvelab.views.wording import count, shorten
 
-_RECALL_SHOWN = 600
+_RECALL_SHOWN = 1500
 
 
 def arms_page(journal: Journal) -> RenderableType:

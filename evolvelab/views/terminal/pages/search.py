@@ -78,7 +78,7 @@ def _diagnosis(diagnosis: Diagnosis) -> RenderableType:
         plain(f"Diagnosis of {diagnosis.candidate}", "bold"),
         f" for generation {diagnosis.generation}, {phrases.diagnosis_source(diagnosis)}",
     )
-    return titled(heading, plain(diagnosis.summary), labelled(rows))
+    return titled(heading, plain(phrases.unquoted(diagnosis.summary, diagnosis)), labelled(rows))
 
 
 def _ranking(generation: Generation) -> Iterator[RenderableType]:
