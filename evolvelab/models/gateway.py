@@ -112,6 +112,11 @@ class Gateway:
 
         return str(unpack(self._calls.once(stored, fetch))["text"])
 
+    def remembered(self, key: str) -> str | None:
+        """What `remember` has stored for a key, if anything."""
+        call = None if self.store is None else self.store.find_call(digest("web", key))
+        return str(unpack(call)["text"]) if call else None
+
     def cancel(self) -> None:
         """Make every call that is waiting, and every later one, raise `Stopped`."""
         self._halt.set()
