@@ -74,7 +74,7 @@ def _columns(field: str) -> list[str]:
 
 def _flat(row: dict[str, Any]) -> dict[str, Any]:
     """An interval becomes two columns, and a list one cell."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for field, value in row.items():
         if field.endswith("_interval"):
             flat.update(zip(_columns(field), value or (None, None), strict=True))

@@ -40,10 +40,16 @@ def _charts(figures: dict[str, Placing] | dict[str, Arm], looks: dict[str, str])
         return plot(axis, dots=dots, labelled=True)
 
     def ticks(field: str, finest: float = 0.0) -> list[float]:
-        return round_ticks(0, max(getattr(one, field) for one in figures.values()), most=4, finest=finest)
+        values = [getattr(one, field) for one in figures.values()]
+        return round_ticks(min(values) * 0.95, max(values) * 1.05, most=4, finest=finest)
 
     if all(one.usd for one in figures.values()):
-        cost = against("usd", Axis("Dollars per task", ticks("usd"), wording.dollars))
+        cost = against("usd", Axis("Cost per task", ticks("usd"), _exact_dollars))
     else:
         cost = against("tokens", Axis("Tokens per task", ticks("tokens", 1), wording.number))
-    return [cost, against("delay", Axis("Modelled delay per task", ticks("delay"), "{:.3g} s".format))]
+    return [cost, against("delay", Axis("Modelled delay per task", ticks("delay"), "{:g} s".format))]
+
+
+def _exact_dollars(usd: float) -> str:
+    """Neighbouring ticks can differ in their third digit."""
+    return f"${usd:.7f}".rstrip("0").rstrip(".")

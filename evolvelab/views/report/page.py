@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from math import inf
 from pathlib import PurePath
 from typing import Any
 
@@ -43,7 +44,7 @@ def render_page(journal: Journal, privacy: Privacy) -> str:
             target=target,
             arms={arm.name: arm for arm in result.arms},
             subject=candidates[subject] if subject else None,
-            forests=_forests(result),
+            forests=_forests(result, privacy),
             front=pareto_front(result, generations),
             curves=learning_curves(journal, result, generations, target),
             family=_family(journal, result, generations, privacy) if run.command == "evolve" else None,
@@ -59,14 +60,14 @@ def render_page(journal: Journal, privacy: Privacy) -> str:
     )
 
 
-def _forests(result: Result) -> dict[str, str]:
+def _forests(result: Result, privacy: Privacy) -> dict[str, str]:
     def row(label: str, versus: Versus) -> Row:
         return Row(label, versus.gain, *versus.gain_interval)
 
     plots = {
         "arms": [Row(arm.name, arm.gain, *arm.gain_interval) for arm in result.arms if arm.name != "none"],
         "transfers": [row(away.target, away.champion_versus["none"]) for away in result.transfers],
-        "ablations": [row(one.arm, one.worth) for one in result.ablations if one.worth],
+        "ablations": [row(privacy.edit(one.undone), one.worth) for one in result.ablations if one.worth],
     }
     titles = {"ablations": "Points of success lost without it"}
     return {
@@ -119,6 +120,6 @@ def _templates() -> Environment:
         "verdict": wording.VERDICTS.get,
         "recalled": recalled,
         "file_name": lambda path: PurePath(path).name,
-        "yaml": lambda data: yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=100),
+        "yaml": lambda data: yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=inf),
     }
     return templates

@@ -6,11 +6,10 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from evolvelab.views import wording
-from evolvelab.views.report.svg import LETTER_WIDTH, Axis, tag
+from evolvelab.views.report.svg import LETTER_WIDTH, Axis, round_ticks, tag
 
 _WIDTH, _HEIGHT = 400, 270
-_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 378, 20, 226
-_SUCCESS = Axis("Success", (0, 0.25, 0.5, 0.75, 1), wording.percent)
+_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 378, 30, 226
 
 Box = tuple[float, float, float, float]
 
@@ -31,19 +30,23 @@ class Line(NamedTuple):
 
 def plot(across: Axis, *, dots: Sequence[Dot] = (), lines: Sequence[Line] = (), labelled: bool = False) -> Markup:
     """Dots come most important first: those lie on top, and keep their label where labels would collide."""
+    shares = [*(dot.success for dot in dots), *(success for line in lines for _, success in line.points)]
+    ticks = round_ticks(max(min(shares) - 0.05, 0), min(max(shares) + 0.05, 1), finest=0.05)
+    up = Axis("Success", ticks, wording.percent)
 
     def at(x: float, success: float) -> tuple[float, float]:
-        return _LEFT + (_RIGHT - _LEFT) * across.share(x), _BOTTOM - (_BOTTOM - _TOP) * success
+        return _LEFT + (_RIGHT - _LEFT) * across.share(x), _BOTTOM - (_BOTTOM - _TOP) * up.share(success)
 
     parts = [tag("title", f"Success by {across.title.lower()}")]
-    for tick in _SUCCESS.ticks:
+    parts.append(tag("text", up.title, x=0, y=11))
+    for tick in up.ticks:
         y = at(0, tick)[1]
         parts.append(tag("line", x1=_LEFT, x2=_RIGHT, y1=y, y2=y, class_="grid"))
-        parts.append(tag("text", _SUCCESS.write(tick), x=_LEFT - 8, y=y + 4, text_anchor="end"))
+        parts.append(tag("text", up.write(tick), x=_LEFT - 8, y=y + 4, text_anchor="end"))
     for tick in across.ticks:
         parts.append(tag("text", across.write(tick), x=at(tick, 0)[0], y=_BOTTOM + 20, text_anchor="middle"))
     parts.append(tag("text", across.title, x=(_LEFT + _RIGHT) / 2, y=_HEIGHT - 5, text_anchor="middle"))
-    for line in reversed(lines):
+    for line in lines:
         # A line of one point shows as a dot once the point is doubled.
         path = " ".join("{:.1f},{:.1f}".format(*at(*point)) for point in (*line.points[:1], *line.points))
         parts.append(tag("polyline", tag("title", line.name), points=path, class_=f"curve {line.look}"))
@@ -60,8 +63,8 @@ def _labels(dots: Sequence[tuple[str, float, float]]) -> list[Markup]:
     taken: list[Box] = [(x - 5, y - 5, x + 5, y + 5) for _, x, y in dots]
     labels = []
     for name, x, y in dots:
-        width = len(name) * LETTER_WIDTH
-        corners = [(x + 8, y - 6), (x - 8 - width, y - 6), *((x - width / 2, y + rise) for rise in (-19, 7))]
+        width = (len(name) + 0.6 * sum(letter in "mwMW" for letter in name)) * LETTER_WIDTH + 2
+        corners = [(x + 7, y - 6), (x - 7 - width, y - 6), *((x - width / 2, y + rise) for rise in (-19, 7))]
         corners += [(left, y + rise) for rise in (-19, 7) for left in (x + 5, x - 5 - width)]
         boxes = [(left, top, left + width, top + 12) for left, top in corners]
         if box := next((box for box in boxes if _is_free(box, taken)), None):

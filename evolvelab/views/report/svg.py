@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 
 from evolvelab.views.text import printable
 
-LETTER_WIDTH = 6.8
+LETTER_WIDTH = 7.6
 """A generous mean, in pixels, for the charts' 12-pixel text."""
 
 
