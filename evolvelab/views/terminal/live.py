@@ -7,7 +7,6 @@ from pathlib import Path
 
 from rich.console import Console
 
-from evolvelab.journal.journal import Journal
 from evolvelab.views.terminal.dashboard import Dashboard
 from evolvelab.views.terminal.log import Log
 from evolvelab.views.terminal.screen import whole_screen
@@ -18,8 +17,8 @@ _SECONDS_BETWEEN_CHECKS = 0.05
 
 def follow(folder: Path, console: Console, *, until: Callable[[], bool], interval: float = 0.5) -> None:
     """Show the dashboard, or log lines where it cannot be drawn, every `interval` seconds until `until()` is true."""
-    with Journal(folder) as journal, ExitStack() as stack:
-        reader = Reader(journal)
+    reader = Reader(folder)
+    with ExitStack() as stack:
         view = Dashboard(stack.enter_context(whole_screen(console)), folder) if _can_draw(console) else Log(console)
         due = 0.0
         while not until():

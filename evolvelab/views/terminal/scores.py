@@ -106,5 +106,7 @@ def _success(row: Away, name: str) -> str:
 
 def _by_tag(arms: Sequence[Arm], champion: str | None) -> RenderableType | None:
     tags = sorted({tag for arm in arms for tag in arm.tags})
-    rows = [[_name(arm, champion), *("{} of {}".format(*arm.tags.get(tag, (0, 0))) for tag in tags)] for arm in arms]
+    rows: list[list[Cell]] = [
+        [_name(arm, champion), *("{} of {}".format(*arm.tags.get(tag, (0, 0))) for tag in tags)] for arm in arms
+    ]
     return Sheet(["passed", *tags], rows) if tags else None

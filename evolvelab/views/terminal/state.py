@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import fmean
 
 from evolvelab.journal.entries import Candidate, Diagnosis, Generation, Notice, Progress, Rejection, Run, TrialRecord
@@ -44,39 +45,42 @@ class Reading:
 
 
 class Reader:
-    def __init__(self, journal: Journal) -> None:
-        self._journal, self._run = journal, journal.need(Run)
+    """Opens the journal for each reading: left open, it would keep the run from closing into a single file."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
         self._finished: dict[str, Sitting] = {}
         self._last: Reading | None = None
         self._due = 0.0
 
     def read(self, *, afresh: bool = False) -> Reading:
-        progress, last = self._journal.get(Progress) or Progress(), self._last
-        if last and not afresh and progress.phase == last.progress.phase and time.monotonic() < self._due:
-            return Reading(last.state, progress, last.spent)
-        began = time.thread_time()
-        self._last = Reading(self._state(), progress, self._journal.spent())
-        self._due = time.monotonic() + min(_LONGEST_PAUSE, (time.thread_time() - began) / _SHARE_OF_TIME) * bool(last)
+        with Journal(self._folder) as journal:
+            progress, last = journal.get(Progress) or Progress(), self._last
+            if last and not afresh and progress.phase == last.progress.phase and time.monotonic() < self._due:
+                return Reading(last.state, progress, last.spent)
+            began = time.thread_time()
+            self._last = Reading(self._state(journal), progress, journal.spent())
+        if last:  # the first reading also pays for warming up
+            self._due = time.monotonic() + min(_LONGEST_PAUSE, (time.thread_time() - began) / _SHARE_OF_TIME)
         return self._last
 
-    def _state(self) -> State:
-        journal = self._journal
+    def _state(self, journal: Journal) -> State:
         # The work goes on meanwhile, so candidates are read after whatever names them.
         return State(
-            run=self._run,
+            run=self._last.state.run if self._last else journal.need(Run),
             notices=journal.all(Notice),
             generations=journal.all(Generation),
-            sittings=[self._sitting(trial) for trial in journal.all(TrialRecord) if trial.purpose == "test"],
+            sittings=[self._sitting(journal, trial) for trial in journal.all(TrialRecord) if trial.purpose == "test"],
             tree=family_tree(journal),
             candidates={candidate.id: candidate for candidate in journal.all(Candidate)},
             diagnoses=journal.all(Diagnosis),
             rejections=journal.all(Rejection),
         )
 
-    def _sitting(self, trial: TrialRecord) -> Sitting:
+    def _sitting(self, journal: Journal, trial: TrialRecord) -> Sitting:
         if trial.id in self._finished:
             return self._finished[trial.id]
-        outcomes = self._journal.outcomes(trial.id, "test")
+        outcomes = journal.outcomes(trial.id, "test")
         sitting = Sitting(
             trial=trial,
             tested=len(outcomes),

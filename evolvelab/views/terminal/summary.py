@@ -116,10 +116,11 @@ def _stands(result: Result, rival: str) -> Text:
 def _conditions(journal: Journal, run: Run, result: Result) -> list[tuple[Cell, RenderableType]]:
     repeats = f", {count(run.repeats, 'repeat')}" * (run.repeats > 1)
     retries = f", with {count(run.retries, 'retry', 'retries')}" * bool(run.retries)
+    pending = "" if result.arms else " (no result yet)"
     tiny = next((notice.text for notice in journal.all(Notice) if is_tiny_model(notice)), "")
     return [
         ("Search", _search(run, result)),
-        ("Test", f"{count(run.test_tasks, 'task')}{repeats}, after learning from {number(run.learn_tasks)}"),
+        ("Test", f"{count(run.test_tasks, 'task')}{repeats}, after learning from {number(run.learn_tasks)}{pending}"),
         ("Scoring", run.scoring),
         ("Feedback", _FEEDBACK.get(run.feedback, run.feedback) + retries),
         ("Model", tiny),

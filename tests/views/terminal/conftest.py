@@ -3,9 +3,10 @@ import io
 import pytest
 from rich.console import Console
 
-from evolvelab.journal.entries import Candidate, Diagnosis, Finding, Generation, Placing, Progress, Rejection, Run
+from evolvelab.journal.entries import Candidate, Diagnosis, Finding, Generation, Placing, Progress, Rejection
 from evolvelab.journal.journal import Journal
 from tests.support.labs import finished_run, scripted_models
+from tests.views.journals import RUN
 
 HOSTILE = "[/path] \x1b[2J 記憶"
 SLOTS = ({"encode": "trace", "store": "table", "retrieve": "rank k=3", "manage": "prune size"},)
@@ -23,31 +24,8 @@ def starting(tmp_path):
     folder.mkdir()
     with Journal(folder, create=True) as journal:
         journal.put(Candidate(id="trace", slots=SLOTS, genotype={"name": "trace"}))
-        journal.put(
-            Run(
-                command="evolve",
-                created="2026-01-01T00:00:00",
-                benchmark="workflows",
-                scoring="the state of the apps",
-                private=False,
-                agent="solo",
-                model="local:org/SmolLM2-135M",
-                designer="local:org/SmolLM2-135M",
-                recipe="quick",
-                seed=0,
-                feedback="correction",
-                retries=0,
-                generations=2,
-                memory_calls=0,
-                learn_tasks=48,
-                test_tasks=48,
-                repeats=1,
-                detectable_gain=0.22,
-                max_usd=None,
-                max_episodes=400,
-                settings={},
-            )
-        )
+        sizes = {"generations": 2, "memory_calls": 0, "learn_tasks": 48, "test_tasks": 48, "max_episodes": 400}
+        journal.put(RUN.model_copy(update={"scoring": "the state of the apps", "feedback": "correction", **sizes}))
         journal.note("The test has 48 tasks, and can detect a gain of about 22 points.")
         journal.note("This run uses the tiny local model SmolLM2-135M. Name a capable one with --model.")
         journal.put(Progress(phase="Gathering experience", done=12, total=400))

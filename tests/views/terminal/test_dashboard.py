@@ -20,7 +20,7 @@ class Window:
 
 
 def frame(journal, width=80, height=24, **progress):
-    reading, window = Reader(journal).read(), Window(width, height)
+    reading, window = Reader(journal.folder).read(), Window(width, height)
     reading = replace(reading, progress=reading.progress.model_copy(update=progress))
     Dashboard(window, journal.folder).show(reading)
     assert [line.cell_len for line in window.lines] == [width] * height

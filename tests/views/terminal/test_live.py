@@ -74,6 +74,16 @@ def test_ctrl_c_passes_through_with_the_terminal_restored(racing):
     assert console.file.getvalue().endswith(LEAVE + SHOW_CURSOR)
 
 
+def test_a_followed_run_still_closes_into_one_file(racing):
+    def ending():
+        yield False
+        racing.close()
+        yield True
+
+    follow(racing.folder, terminal(), until=ending().__next__, interval=0)
+    assert [path.name for path in racing.folder.glob("run.db*")] == ["run.db"]
+
+
 NOISY = """
 import os, sys, pathlib, rich.console
 from evolvelab.views.terminal.live import follow

@@ -81,8 +81,9 @@ def _episode(episode: Episode, places: list[str]) -> RenderableType:
 
 
 def _course(episode: Episode) -> Iterator[Row]:
-    """Each recall before the step that it was for."""
-    waiting = sorted(episode.recalls, key=lambda recall: recall.question.step)
+    """Each recall before the step that it was for. An empty one is news only at the start."""
+    telling = (one for one in episode.recalls if one.text or one.skills or not one.question.step)
+    waiting = sorted(telling, key=lambda recall: recall.question.step)
     for place, step in enumerate(episode.steps):
         while waiting and waiting[0].question.step <= place:
             yield _recall(waiting.pop(0))

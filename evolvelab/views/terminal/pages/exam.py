@@ -28,7 +28,8 @@ def arms_page(journal: Journal) -> RenderableType:
 
 
 def memory_page(journal: Journal, arm: str | None, *, limit: int) -> RenderableType:
-    arm, sections = _tested(journal, arm), []
+    arm = _tested(journal, arm)
+    sections: list[RenderableType] = []
     for target in _targets(journal):
         for trial in first_trials(journal, arm, target)[:1]:
             held = journal.get(Holdings, trial.id)

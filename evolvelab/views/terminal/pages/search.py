@@ -25,7 +25,7 @@ def generations_page(journal: Journal) -> RenderableType:
     ranked, candidates = {one.number: one for one in journal.all(Generation)}, journal.candidates()
     diagnoses, rejections = journal.all(Diagnosis), journal.all(Rejection)
     sections = []
-    for generation in sorted({*ranked, *(one.generation for one in (*diagnoses, *rejections))}):
+    for generation in sorted({*ranked, *(one.generation for one in diagnoses)}):
         parts = [_diagnosis(one) for one in diagnoses if one.generation == generation]
         parts += [_design(one) for one in candidates if one.parents and one.generation == generation]
         if refused := [one for one in rejections if one.generation == generation]:
