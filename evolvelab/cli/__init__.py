@@ -4,12 +4,14 @@ Commands import the rest of the package inside their functions, which keeps `--h
 """
 
 import sys
+from contextlib import nullcontext
 from importlib import import_module
 from importlib.util import find_spec
 from io import TextIOWrapper
 
 import typer
 
+from evolvelab.cli.process import whole_process
 from evolvelab.core.errors import InputError, Stopped
 
 COMMANDS = {
@@ -36,10 +38,13 @@ def build_app() -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, TextIOWrapper):  # a terminal that lacks a character must not end the command
         sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        build_app()(arguments, prog_name="evolvelab")
-    except (InputError, Stopped) as error:
-        from evolvelab.cli.output import print_error
+    with whole_process() if arguments is None else nullcontext():
+        try:
+            build_app()(arguments, prog_name="evolvelab")
+        except (InputError, Stopped) as error:
+            from evolvelab.cli.output import print_error
 
-        print_error(str(error))
-        sys.exit(2 if isinstance(error, InputError) else 3)
+            print_error(str(error))
+            sys.exit(2 if isinstance(error, InputError) else 3)
+        except KeyboardInterrupt:  # before any command had begun
+            sys.exit(130)

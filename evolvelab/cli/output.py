@@ -2,18 +2,19 @@
 
 import json
 import sys
+from typing import TextIO
 
 from rich.console import Console
 
 from evolvelab.views.text import plain
 
 
-def console(*, stderr: bool = False) -> Console:
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+def console(*, stderr: bool = False, file: TextIO | None = None) -> Console:
+    return Console(stderr=stderr, file=file, markup=False, emoji=False, highlight=False)
 
 
-def print_json(document: object) -> None:
-    sys.stdout.write(json.dumps(document, indent=2, allow_nan=False) + "\n")
+def print_json(document: object, *, file: TextIO | None = None) -> None:
+    (file or sys.stdout).write(json.dumps(document, indent=2, allow_nan=False) + "\n")
 
 
 def print_error(message: str) -> None:

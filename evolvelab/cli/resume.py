@@ -42,6 +42,6 @@ def resume(
         return reopen(run, running.read_options(LimitOptions, given), generations=generations, progress=progress)
 
     if dry_run:
-        running.print_estimate(settings, as_json=as_json)
+        running.print_estimate(settings, as_json=as_json, resuming=run)
     else:
         running.run(begin, wandb=wandb, as_json=as_json)

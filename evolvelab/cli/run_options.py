@@ -59,7 +59,7 @@ LIMITS = _panel(
     (float, "--timeout", "SECONDS", "For one model call, or one episode of your agent. Default: 300."),
     (float, "--max-usd", "USD", "A cap on the whole run's cost."),
     (int, "--max-episodes", "N", "A cap on the whole run's episodes."),
-    (str, "--cluster", "ADDRESS", "Run episodes on this Dask scheduler, or on a new one with `local`."),
+    (str, "--cluster", "ADDRESS", "Run episodes on this Dask scheduler, a new `local` one, or `none`."),
 )
 SHARED = MODELS | WORK | TASK_FILE | LIMITS
 

@@ -1,10 +1,13 @@
 """What the commands that run episodes have in common: set up under a bar, show the run, print its result."""
 
 import re
-import signal
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
+from evolvelab.cli.process import result_stream, stoppable
 from evolvelab.core.errors import InputError, Stopped
 
 if TYPE_CHECKING:
@@ -40,32 +43,28 @@ def run_new(
 
 
 def run(begin: "Callable[[OnProgress], Lab]", *, wandb: str | None, as_json: bool) -> None:
-    from evolvelab.cli.output import console
     from evolvelab.cli.user_output import prints_to_stderr
-    from evolvelab.core.plugins import require
-    from evolvelab.views.progress import progress_bar
 
-    screen, stop = console(stderr=True), None
-    with prints_to_stderr():
-        with progress_bar("Getting ready", screen) as progress:
-            from evolvelab.api.driving import drive
-
-            if wandb:
-                require("wandb", "wandb")
-            lab = begin(progress)
-        previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # as a scheduler's stop is a Ctrl-C
+    with stoppable(), result_stream() as out, prints_to_stderr():
         try:
-            drive(lab, screen)
-        except Stopped as error:
-            stop = error
-        finally:
-            signal.signal(signal.SIGTERM, previous)
-    _print_result(lab, wandb=wandb, as_json=as_json)
-    if stop:
-        raise stop
+            lab = _get_ready(begin, wandb=wandb)
+        except KeyboardInterrupt:
+            raise Stopped("Interrupted while getting ready. Nothing was spent. Give the same command again.") from None
+        from evolvelab.api.driving import drive
+        from evolvelab.cli.output import console
+        from evolvelab.evolver.runs import resumable
+
+        try:
+            drive(lab, console(stderr=True))
+        except Stopped:
+            with suppress(Stopped):  # on a full disk even reading may fail
+                _print_result(lab, out, wandb=wandb, as_json=as_json)
+            raise
+        with resumable(lab.journal.folder):
+            _print_result(lab, out, wandb=wandb, as_json=as_json)
 
 
-def print_estimate(settings: "Callable[[], Settings]", *, as_json: bool) -> None:
+def print_estimate(settings: "Callable[[], Settings]", *, as_json: bool, resuming: Path | None = None) -> None:
     from evolvelab.cli.output import console, print_json
     from evolvelab.cli.user_output import prints_to_stderr
     from evolvelab.evolver.estimate import estimate
@@ -73,7 +72,7 @@ def print_estimate(settings: "Callable[[], Settings]", *, as_json: bool) -> None
     from evolvelab.views.terminal.summary import estimate_view
 
     with prints_to_stderr():
-        figures = estimate(prepare(settings(), {}))
+        figures = estimate(prepare(settings(), {}), resuming)
     if as_json:
         print_json(figures.model_dump(mode="json"))
     else:
@@ -89,19 +88,32 @@ def read_options(kind: type[Given], given: Mapping[str, Any]) -> Given:
         raise InputError(re.sub(r"--: (\w+)", lambda name: f"--{name[1].replace('_', '-')}", str(error))) from None
 
 
-def _print_result(lab: "Lab", *, wandb: str | None, as_json: bool) -> None:
+def _get_ready(begin: "Callable[[OnProgress], Lab]", *, wandb: str | None) -> "Lab":
+    from evolvelab.cli.output import console
+    from evolvelab.core.parallel import in_background
+    from evolvelab.core.plugins import require
+    from evolvelab.views.progress import progress_bar
+
+    with progress_bar("Getting ready", console(stderr=True)) as progress:
+        # Inside an import, a library may swallow Ctrl-C or report it as a broken installation.
+        in_background(lambda: import_module("evolvelab.api.driving")).result()
+        if wandb:
+            require("wandb", "wandb")
+        return begin(progress)
+
+
+def _print_result(lab: "Lab", out: TextIO, *, wandb: str | None, as_json: bool) -> None:
     from evolvelab.cli.output import console, print_json
-    from evolvelab.cli.user_output import prints_to_stderr
     from evolvelab.journal.journal import Journal
     from evolvelab.views.terminal.summary import summary
 
     with Journal(lab.journal.folder) as journal:
         if as_json:
-            print_json(journal.result().model_dump(mode="json"))
+            print_json(journal.result().model_dump(mode="json"), file=out)
         else:
-            console().print(summary(journal))
+            console(file=out).print(summary(journal))
+        out.flush()
         if wandb:
             from evolvelab.views.wandb import log_run
 
-            with prints_to_stderr():
-                log_run(journal, wandb)
+            log_run(journal, wandb)

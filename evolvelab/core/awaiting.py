@@ -2,12 +2,14 @@
 
 import asyncio
 import inspect
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from threading import Lock, Thread
 from typing import Any
+
+from evolvelab.core.parallel import settle
 
 _STARTING = Lock()
 
@@ -30,10 +32,20 @@ async def _settle(outcome: Future[Any], work: Awaitable[Any]) -> None:
         outcome.set_exception(error)
 
 
+class _DaemonThreads(ThreadPoolExecutor):
+    """For `asyncio.to_thread`. The default caps concurrency by the cores, and a hung call keeps the process alive."""
+
+    def submit(self, work: Callable[..., Any], /, *arguments: Any, **named: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_running_or_notify_cancel()
+        Thread(target=settle, args=(future, partial(work, *arguments, **named)), daemon=True).start()
+        return future
+
+
 @cache
 def _loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
-    loop.set_default_executor(ThreadPoolExecutor(256))  # the default would cap concurrency at the number of cores
+    loop.set_default_executor(_DaemonThreads())
 
     def run() -> None:
         while True:

@@ -1,14 +1,19 @@
 """What a run may cost, from its plan and a few of its tasks, with no model call."""
 
 from dataclasses import asdict
+from pathlib import Path
 from statistics import fmean
 
 from evolvelab.core.errors import InputError
 from evolvelab.core.usage import estimate_tokens
+from evolvelab.evolver.generation import finished_generations
+from evolvelab.evolver.origin import stored_settings
 from evolvelab.evolver.preparation import Ground, Preparation
 from evolvelab.evolver.settings import MODEL_FREE_DESIGNERS
 from evolvelab.evolver.statistics import detectable_gain
 from evolvelab.evolver.workload import Workload, workload
+from evolvelab.journal.entries import TrialRecord
+from evolvelab.journal.journal import Journal
 from evolvelab.journal.results import Estimate
 from evolvelab.models.names import is_local
 from evolvelab.trials.memories import genotype_of
@@ -25,11 +30,14 @@ Line = tuple[str, float, float, float]
 """A model, its calls, and the tokens read and written in each."""
 
 
-def estimate(prepared: Preparation) -> Estimate:
+def estimate(prepared: Preparation, resuming: Path | None = None) -> Estimate:
+    """The whole run, or what is left of the one in the folder `resuming`."""
     work = _workload(prepared)
-    lines = _lines(prepared, work)
+    episodes = _episodes_left(prepared, work, resuming) if resuming else work.total
+    share = episodes / work.total
+    lines = [(model, share * calls, read, written) for model, calls, read, written in _lines(prepared, work)]
     return Estimate(
-        episodes=work.total,
+        episodes=episodes,
         calls=round(sum(calls for _, calls, _, _ in lines)),
         tokens=round(sum(calls * (read + written) for _, calls, read, written in lines)),
         usd=_usd(prepared, lines),
@@ -70,6 +78,24 @@ def check_affordable(prepared: Preparation) -> None:
 
 def _workload(prepared: Preparation) -> Workload:
     return workload(prepared.settings, [ground.plan for ground in prepared.grounds])
+
+
+def _episodes_left(prepared: Preparation, work: Workload, folder: Path) -> int:
+    with Journal(folder) as journal:
+        if journal.progress().status == "finished" and stored_settings(journal).recipe == prepared.settings.recipe:
+            return 0
+        number = len(finished_generations(journal))
+        searching = prepared.settings.command == "evolve" and number <= work.generations
+        # Only these trials are still in the plan. While the search goes on, its champion's test is yet to come.
+        begun = [
+            trial
+            for trial in journal.all(TrialRecord)
+            if trial.generation == number
+            or (trial.purpose == "experience" and not number)
+            or (trial.purpose == "test" and not searching)
+        ]
+        played = sum(len(journal.outcomes(trial.id, stage)) for trial in begun for stage in ("learn", "test"))
+    return max(0, work.remaining(number) - played)
 
 
 def _lines(prepared: Preparation, work: Workload) -> list[Line]:

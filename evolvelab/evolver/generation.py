@@ -10,6 +10,7 @@ from evolvelab.evolver.figures import per_task, standings
 from evolvelab.evolver.lab import Lab
 from evolvelab.evolver.racing import Race
 from evolvelab.evolver.ranking import Standing, all_tied, rank
+from evolvelab.evolver.workload import hold_back_for_the_test
 from evolvelab.journal.entries import Candidate, Generation, Placing, TrialRecord
 from evolvelab.journal.journal import Journal
 from evolvelab.trials.trial import Trial, batches
@@ -78,6 +79,7 @@ def _race(lab: Lab, number: int, race: Race, runners: Sequence[Runner], tasks: S
             for runner in _running(runners):
                 runner.dropped = drops.get(runner.id, "")
         lab.journal.put(_ranked(number, runners))
+        hold_back_for_the_test(lab)
         if lab.recipe.racing and race.decided(_standings(_running(runners))):
             return
 

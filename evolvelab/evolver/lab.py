@@ -49,7 +49,7 @@ class Lab:
         self.gateway, self.allowance = self.home.arena.gateway, self.home.arena.allowance
         self.tracker = Tracker(journal)
         self._logs = logs
-        self._schooling = Schooling(batch=self.recipe.batch, feedback=self.recipe.feedback, retries=self.recipe.retries)
+        self.schooling = Schooling(batch=self.recipe.batch, feedback=self.recipe.feedback, retries=self.recipe.retries)
         self._shared: dict[str, list[Episode]] = {}
         self._recording: defaultdict[str, Lock] = defaultdict(Lock)
         self._open: dict[str, TrialMemory] = {}
@@ -78,7 +78,7 @@ class Lab:
             shutil.copyfile(carry, path)
             memory = GenotypeMemory(genotype_of(candidate), path, model=model, embedder=self.embedder, frozen=True)
         self._open[record.id] = memory
-        return Trial(record, memory, site.arena, self._schooling, self.tracker)
+        return Trial(record, memory, site.arena, self.schooling, self.tracker)
 
     def finish_trial(self, trial: Trial) -> None:
         trial.finish()
@@ -103,6 +103,8 @@ class Lab:
     def reopen_memory(self, candidate: Candidate, trial: str) -> GenotypeMemory:
         """What a finished search trial learned, frozen. The caller closes it."""
         path, model = self.journal.memory_path(trial), self.memory_model(self.home)
+        if not path.is_file():
+            raise InputError(f"{path}: this memory is missing, and the search needs it. Restore it, or start anew.")
         return GenotypeMemory(genotype_of(candidate), path, model=model, embedder=self.embedder, frozen=True)
 
     def together(self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:

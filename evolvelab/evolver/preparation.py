@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from evolvelab.core.agents import Agent
 from evolvelab.core.models import OnProgress
+from evolvelab.core.parallel import in_background
 from evolvelab.core.tasks import Benchmark
 from evolvelab.evolver.logs import Logs, load_logs
 from evolvelab.evolver.plan import Plan
@@ -35,6 +36,9 @@ class Preparation:
 
     def check_models(self, progress: OnProgress | None) -> None:
         """Download and load the local ones, and check the others, with no paid call."""
+        in_background(lambda: self._check_models(progress)).result()  # native code would not hear Ctrl-C
+
+    def _check_models(self, progress: OnProgress | None) -> None:
         for name in self.models():
             self.gateway.check(name, progress)
         for name in dict.fromkeys(ground.setup.embedder for ground in self.grounds):

@@ -1,12 +1,16 @@
 """The life of a run: started or reopened, conducted, and always left resumable."""
 
 import errno
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+import pickle
+import shlex
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from evolvelab.core.errors import InputError, Stopped
 from evolvelab.core.models import OnProgress
+from evolvelab.core.plugins import require
 from evolvelab.evolver.ablate import ablate
 from evolvelab.evolver.compare import compare
 from evolvelab.evolver.estimate import check_affordable
@@ -20,10 +24,12 @@ from evolvelab.evolver.preparation import Preparation, prepare
 from evolvelab.evolver.settings import Command, Settings
 from evolvelab.evolver.transfer import transfer
 from evolvelab.journal.entries import Status
-from evolvelab.journal.journal import Journal, check_free, new_run_folder
+from evolvelab.journal.folders import check_free, new_run_folder
+from evolvelab.journal.journal import Journal
 from evolvelab.models.names import is_local
 from evolvelab.trials.allowance import Allowance
 from evolvelab.trials.arena import Arena
+from evolvelab.trials.health import void_unchecked_breakdowns
 from evolvelab.trials.pool import Pool, Threads
 from evolvelab.trials.setup import Objects
 
@@ -44,15 +50,19 @@ def start(
     prepared = prepare(settings, objects or {})
     check_affordable(prepared)
     prepared.check_models(progress)
-    with ExitStack() as on_failure:
-        pool = _pool(prepared)
-        on_failure.callback(pool.close)
-        folder = new_run_folder(out, f"{settings.command}-{_file_name(prepared.grounds[0].benchmark.name)}")
-        journal = on_failure.enter_context(Journal(folder, create=True))
+
+    def begin(journal: Journal) -> None:
         if settings.origin and settings.command == "ablate":
             with Journal(Path(settings.origin.run)) as origin:
                 journal.borrow(origin)
-        lab = _lab(prepared, journal, pool)
+        _describe(prepared, journal)
+
+    with ExitStack() as on_failure:
+        pool = _pool(prepared)
+        on_failure.callback(pool.close)
+        folder = new_run_folder(out, f"{settings.command}-{_file_name(prepared.grounds[0].benchmark.name)}", begin)
+        with resumable(folder):
+            lab = _lab(prepared, on_failure.enter_context(Journal(folder, write=True)), pool)
         on_failure.pop_all()
     return lab
 
@@ -65,16 +75,34 @@ def reopen(
     objects: Objects | None = None,
     progress: OnProgress | None = None,
 ) -> Lab:
-    with ExitStack() as on_failure:
+    with resumable(folder), ExitStack() as on_failure:
         journal = on_failure.enter_context(Journal(folder, write=True))
         prepared = prepare(resumed_settings(journal, limits, generations), objects or {})
         check_unchanged(journal, inputs_of(prepared))
         prepared.check_models(progress)
         pool = _pool(prepared)
         on_failure.callback(pool.close)
+        _describe(prepared, journal)
+        void_unchecked_breakdowns(journal)
         lab = _lab(prepared, journal, pool)
         on_failure.pop_all()
     return lab
+
+
+def resume_command(folder: Path) -> str:
+    return f"evolvelab resume {shlex.quote(str(folder))}"
+
+
+@contextmanager
+def resumable(folder: Path) -> Iterator[None]:
+    """Whatever stops the block, Ctrl-C included, becomes `Stopped` with the command that goes on."""
+    kept = f"All finished work is kept. Go on with: {resume_command(folder)}"
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise Stopped(f"Interrupted.\n{kept}") from None
+    except Stopped as stop:
+        raise type(stop)(f"{stop}\n{kept}") from None
 
 
 def resumed_settings(journal: Journal, limits: LimitOptions, generations: int | None) -> Settings:
@@ -92,14 +120,13 @@ def conduct(lab: Lab) -> None:
     try:
         _COMMANDS[lab.settings.command](lab)
         end(lab, "finished")
-    except (Stopped, InputError) as stop:
-        end(lab, "stopped", str(stop))
+    except (Stopped, InputError, OSError) as error:
+        if _disk_is_full(error):
+            end(lab, "stopped", "The disk is full.")
+            raise Stopped(f"{lab.journal.folder}: the disk is full. Free some space.") from error
+        if not isinstance(error, OSError):
+            end(lab, "stopped", str(error))
         raise
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise
-        end(lab, "stopped", "The disk is full.")
-        raise Stopped(f"{lab.journal.folder}: the disk is full. Free some space.") from error
     finally:
         end(lab, "failed", "It ended on a fault in EvolveLab.")
         lab.close_memories()
@@ -114,10 +141,25 @@ def end(lab: Lab, status: Status, reason: str = "") -> None:
     lab.close()
 
 
-def _lab(prepared: Preparation, journal: Journal, pool: Pool) -> Lab:
-    settings, gateway = prepared.settings, prepared.gateway
+def _disk_is_full(error: BaseException | None) -> bool:
+    """Whichever file met it first, and whatever its owner made of that."""
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    if isinstance(error, sqlite3.Error):  # a quota or a size limit comes as a failed write
+        return getattr(error, "sqlite_errorname", "") in ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
+    return error is not None and _disk_is_full(error.__cause__)
+
+
+def _describe(prepared: Preparation, journal: Journal) -> None:
     journal.put(inputs_of(prepared))
     introduce(prepared, journal)
+    for provider in prepared.settings.providers:
+        if provider.code and prepared.settings.limits.on_cluster:
+            journal.note(f"{provider.id} is a provider class, so its episodes run here and not on the cluster.")
+
+
+def _lab(prepared: Preparation, journal: Journal, pool: Pool) -> Lab:
+    settings, gateway = prepared.settings, prepared.gateway
     gateway.store = journal
     gateway.budget.spend(journal.priced_usd())
     allowance = Allowance(settings.limits.max_episodes, gateway.budget, spent=journal.spent().episodes)
@@ -142,7 +184,15 @@ def _pool(prepared: Preparation) -> Pool:
     # Episodes that wait on one shared call hold no slot of a hosted model, so more of them must run than it has
     # slots. A local model would lose its cached prompts that way, and only the pool limits the user's agent.
     hosted = not any(ground.own_agent or is_local(ground.setup.model) for ground in prepared.grounds)
-    return Threads(prepared.gateway, size=limits.concurrency * (3 if hosted else 1), timeout=limits.timeout)
+    size = limits.concurrency * (3 if hosted else 1)
+    if not limits.on_cluster:
+        return Threads(prepared.gateway, size=size, timeout=limits.timeout)
+    require("dask", "distributed")
+    from evolvelab.trials.cluster.pool import Cluster
+
+    for ground in prepared.grounds:  # code that cannot travel is refused now
+        pickle.dumps((ground.own_agent, ground.benchmark.environment(ground.plan.streams[0].test[0])))
+    return Cluster(str(limits.cluster), prepared.gateway, size=size, timeout=limits.timeout)
 
 
 def _file_name(name: str) -> str:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evolvelab.evolver.candidates import NONE, TRACE
-from evolvelab.evolver.generation import finished_generations
 from evolvelab.evolver.lab import Lab
 from evolvelab.evolver.plan import Plan
 from evolvelab.evolver.settings import Settings
-from evolvelab.journal.entries import TrialRecord
+from evolvelab.journal.entries import Generation
+from evolvelab.journal.results import Result
 
 _MARGIN = 1.5
-"""The champion may cost more than anything seen so far."""
+"""A memory grows during the test, and its prompts with it."""
 _MEMORY_SURCHARGE = 2
 """A guess at an episode with memory over one without, until a generation has been priced."""
 
@@ -43,6 +43,10 @@ class Workload:
         """What a search needs for one generation and its test."""
         return self.total - max(0, self.generations - 1) * self.generation
 
+    def remaining(self, generation: int) -> int:
+        """From the start of a generation to the end of the test."""
+        return self.test + max(0, self.generations - generation + 1) * self.generation if generation else self.total
+
 
 def workload(settings: Settings, plans: Sequence[Plan]) -> Workload:
     recipe, streams = settings.recipe, [stream for plan in plans for stream in plan.streams]
@@ -63,23 +67,28 @@ def workload(settings: Settings, plans: Sequence[Plan]) -> Workload:
 
 
 def remaining_episodes(lab: Lab, generation: int) -> int:
-    """From the start of a generation to the end of the test."""
-    work = _workload(lab)
-    return work.test + (work.generations - generation + 1) * work.generation if generation else work.total
+    return _workload(lab).remaining(generation)
 
 
 def hold_back_for_the_test(lab: Lab) -> None:
-    """Keep enough of both caps for the test, at the dearest prices seen so far."""
-    work, journal = _workload(lab), lab.journal
-    tested = any(trial.purpose == "test" and trial.finished for trial in journal.all(TrialRecord))
-    episodes = work.per_arm if tested else work.test  # the controls need not take it twice
+    """Keep enough of both caps for the test, at the prices seen so far. The champion may be the dearest design."""
+    work, journal, budget = _workload(lab), lab.journal, lab.gateway.budget
+    tested = journal.get(Result) is not None  # the controls need not take it twice
+    lab.allowance.held_back = work.per_arm if tested else work.test
+    if budget.max_usd is None:
+        return
     bare = journal.outcomes("experience", "learn")
-    prices = [
-        placing.usd or 0.0 for one in finished_generations(journal) for placing in one.placings if not placing.dropped
-    ]
     guess = _MEMORY_SURCHARGE * sum(outcome.usd or 0.0 for outcome in bare) / max(len(bare), 1)
-    lab.allowance.held_back = episodes
-    lab.gateway.budget.held_back = _MARGIN * episodes * max(prices, default=guess)
+    prices = [
+        (generation.number, placing.usd or 0.0)
+        for generation in journal.all(Generation)
+        for placing in generation.placings
+        if not placing.dropped
+    ]
+    champion = max((usd for _, usd in prices), default=guess)
+    control = 0.0 if tested else max((usd for number, usd in prices if not number), default=guess)
+    usd = champion * (work.per_arm + work.later_experience) + control * (work.test - work.per_arm)
+    budget.held_back = _MARGIN * usd + budget.dearest_call
 
 
 def release_held_back(lab: Lab) -> None:

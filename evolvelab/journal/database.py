@@ -56,8 +56,11 @@ class Database:
         self._mutex = Lock()
         self._closed = False
         if not create and not self.path.is_file():
-            raise InputError(f"{folder}: this is not a run's folder (it has no run.db). Check the path.")
-        self._writer = _only_writer(folder) if write else None
+            raise InputError(
+                f"{folder}: this is not a run's folder (it has no run.db). Check the path. "
+                "If the run ended before it had begun, give its command again."
+            )
+        self._writer = only_writer(folder) if write else None
         mode = "rwc" if create else "rw" if write else "ro"
         try:
             self._connection = sqlite3.connect(
@@ -126,7 +129,7 @@ class Database:
         return self.damaged(error)
 
 
-def _only_writer(folder: Path) -> FileLock:
+def only_writer(folder: Path) -> FileLock:
     lock = FileLock(folder / "run.lock", thread_local=False)
     try:
         lock.acquire(timeout=0.5)  # `is_live` holds it for an instant

@@ -9,7 +9,6 @@ from typing import Any, Self, TypeVar
 
 from pydantic import TypeAdapter
 
-from evolvelab.core.errors import InputError
 from evolvelab.core.models import Call
 from evolvelab.core.usage import Usage
 from evolvelab.journal.database import Database, is_live
@@ -96,6 +95,14 @@ class Journal:
         for key in keys:
             self._run("UPDATE episodes SET situation = '', key = key || ':' || rowid WHERE key = ?", (key,))
             self._run("DELETE FROM outcomes WHERE episode = ?", (key,))
+
+    def unsettled_episodes(self) -> dict[str, Episode]:
+        """Those that no trial has scored, because the run ended during their batch."""
+        rows = self._run(
+            "SELECT key, body FROM episodes WHERE paid AND situation != ''"
+            " AND key NOT IN (SELECT episode FROM outcomes)"
+        )
+        return {key: self._read(Episode, body) for key, body in rows}
 
     def borrow(self, other: "Journal") -> None:
         """Start out with another run's calls and episodes, which this one then does not pay for."""
@@ -190,32 +197,6 @@ class Journal:
             return _adapter(kind).validate_python(json.loads(text))
         except (ValueError, zlib.error) as error:
             raise self._database.damaged(f"one {kind.__name__} in it cannot be read") from error
-
-
-def new_run_folder(out: Path | None, name: str) -> Path:
-    """Make `out`, or else the first free `runs/<name>-<number>`. Nothing that exists is written over."""
-    try:
-        if out:
-            check_free(out)
-            out.mkdir(parents=True, exist_ok=True)
-            return out
-        Path("runs").mkdir(exist_ok=True)
-        number = 1
-        while True:
-            try:
-                (folder := Path("runs") / f"{name}-{number}").mkdir()
-                return folder
-            except FileExistsError:
-                number += 1
-    except OSError as error:
-        raise InputError(f"{error.filename}: cannot be made ({error.strerror}). Choose another with --out.") from error
-
-
-def check_free(out: Path) -> None:
-    if (out / "run.db").exists():
-        raise InputError(f"{out}: a run is already there. Choose another --out, or go on with: evolvelab resume {out}")
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(f"{out}: it exists and is not an empty folder. Choose another --out.")
 
 
 def _adapter(kind: type[T]) -> TypeAdapter[T]:

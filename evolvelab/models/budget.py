@@ -16,6 +16,8 @@ class Budget:
         self.spent_usd = spent_usd
         self.held_back = 0.0
         """Dollars that no call may use for now, such as those for the final test."""
+        self.dearest_call = 0.0
+        """The largest reservation so far. That much must be left for the last call to be sent at all."""
         self._reserved: list[float] = []
         self._changed = Condition()
 
@@ -39,6 +41,7 @@ class Budget:
                     raise BudgetSpent(self._refusal(usd))
                 self._changed.wait()
             self._reserved.append(usd)
+            self.dearest_call = max(self.dearest_call, usd)
         try:
             yield
         finally:

@@ -1,10 +1,12 @@
 """The SQLite file that is a memory: opening it, its transactions, its copies, and the index over its vectors."""
 
 import heapq
+import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import RLock
@@ -18,6 +20,8 @@ from evolvelab.providers.vectors import Index, Vectors
 FORMAT = 1
 _APPLICATION = 0x45564C4D
 _REBUILD_AFTER = 2000  # dead vectors passed over in one search
+# As one row, since each row that SQLite returns hands the interpreter to another thread.
+_LIVE = "SELECT json_group_object(row, record) FROM vectors WHERE row IN (SELECT value FROM json_each(?))"
 
 # The rollback journal, not WAL: between writes the one file is the whole memory, and a read-only folder can hold it.
 _SCHEMA = f"""
@@ -129,13 +133,13 @@ class Database:
                 for (number, role), index in self._indexes.items()
                 if number == bank and (roles is None or role in roles)
             ]
-            found, dead = [], 0
-            for score, row in heapq.merge(*streams, reverse=True):
-                live = self._connection.execute("SELECT record FROM vectors WHERE row = ?", (row,)).fetchone()
-                dead += not live
-                found += [(live[0], score)] if live else []
-                if len(found) >= k:
-                    break
+            found: list[tuple[int, float]] = []
+            dead = 0
+            ranked = heapq.merge(*streams, reverse=True)
+            while some := list(islice(ranked, k - len(found))):
+                live = json.loads(self.value(_LIVE, json.dumps([row for _, row in some])))
+                dead += len(some) - len(live)
+                found += [(live[str(row)], score) for score, row in some if str(row) in live]
             if dead > _REBUILD_AFTER:
                 self.drop_indexes()
             return found
@@ -194,6 +198,7 @@ _ADVICE = {
     sqlite3.SQLITE_CANTOPEN: "it cannot be opened. Check the path and its permissions.",
     sqlite3.SQLITE_READONLY: "it cannot be written. Change its permissions, or load it with frozen=True.",
     sqlite3.SQLITE_BUSY: "another process has kept it locked for a minute. Try again when that has finished.",
+    sqlite3.SQLITE_IOERR: "it cannot be read or written. Check the disk and its quota; what was stored is intact.",
     sqlite3.SQLITE_FULL: "the disk is full. Free some space; what was stored before is intact.",
 }
 

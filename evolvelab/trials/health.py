@@ -17,6 +17,11 @@ def broke_down(episode: Episode) -> bool:
     return episode.fault in ("agent", "timeout")
 
 
+def void_unchecked_breakdowns(journal: Journal) -> None:
+    """What ended the run may have ended these too, such as a lost network or a Ctrl-C that reached a child process."""
+    journal.forbid_reuse(key for key, episode in journal.unsettled_episodes().items() if broke_down(episode))
+
+
 class Health:
     def __init__(self, journal: Journal) -> None:
         self.answered: Task | None = None

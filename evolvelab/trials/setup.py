@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from evolvelab.agents.function import FunctionAgent
 from evolvelab.agents.solo import SoloAgent
@@ -11,9 +11,8 @@ from evolvelab.benchmarks.manifest import parse_manifest
 from evolvelab.core.agents import Agent
 from evolvelab.core.errors import InputError
 from evolvelab.core.files import Strict
-from evolvelab.core.models import Services
+from evolvelab.core.models import LanguageModel, Services
 from evolvelab.core.tasks import Benchmark
-from evolvelab.models.gateway import Gateway
 
 BUILT_IN_AGENTS = ("solo", "team")
 IN_PROCESS = "python:"
@@ -21,6 +20,14 @@ IN_PROCESS = "python:"
 
 Objects = Mapping[str, Callable[..., Any]]
 """Those objects, under `agent`, `scorer` and `environment`."""
+
+
+class Models(Protocol):
+    """The run's gateway, or a worker's line to it."""
+
+    def model(self, name: str, purpose: str, *, repeat: int = 0) -> LanguageModel: ...
+
+    def remember(self, key: str, compute: Callable[[], str]) -> str: ...
 
 
 class Setup(Strict):
@@ -55,15 +62,15 @@ class Setup(Strict):
     def load_own_agent(self, objects: Objects) -> Agent | None:
         return FunctionAgent(_code("agent", self.agent, objects)) if self.own_agent else None
 
-    def built_in_agent(self, gateway: Gateway, repeat: int) -> Agent:
-        model = gateway.model(self.model, "agent", repeat=repeat)
+    def built_in_agent(self, models: Models, repeat: int) -> Agent:
+        model = models.model(self.model, "agent", repeat=repeat)
         if self.agent == "solo":
             return SoloAgent(model)
-        return TeamAgent(model, gateway.model(self.worker_model, "agent", repeat=repeat))
+        return TeamAgent(model, models.model(self.worker_model, "agent", repeat=repeat))
 
-    def services(self, gateway: Gateway, repeat: int) -> Services:
-        model = gateway.model(self.model, "agent", repeat=repeat)
-        return Services(model, gateway.model(self.judge_model, "judge", repeat=repeat), gateway.remember)
+    def services(self, models: Models, repeat: int) -> Services:
+        model = models.model(self.model, "agent", repeat=repeat)
+        return Services(model, models.model(self.judge_model, "judge", repeat=repeat), models.remember)
 
 
 class Limits(Strict):
@@ -74,6 +81,11 @@ class Limits(Strict):
     max_usd: float | None = None
     max_episodes: int | None = None
     cluster: str | None = None
+
+    @property
+    def on_cluster(self) -> bool:
+        """`none` is how a resumed run leaves its cluster."""
+        return self.cluster not in (None, "none")
 
 
 def _code(role: str, reference: str, objects: Objects) -> str | Callable[..., Any]:

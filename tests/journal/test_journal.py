@@ -11,7 +11,8 @@ from evolvelab.core.tasks import Action, Grade, Step, Task
 from evolvelab.core.usage import Usage
 from evolvelab.journal.entries import Candidate, Progress
 from evolvelab.journal.episodes import Episode, Outcome, Question, Recall
-from evolvelab.journal.journal import Journal, new_run_folder
+from evolvelab.journal.folders import new_run_folder
+from evolvelab.journal.journal import Journal
 
 
 @pytest.fixture(scope="module")
@@ -99,6 +100,6 @@ def test_a_damaged_or_newer_run_is_named_and_left_as_it_is(tmp_path, spoil, mess
 
 def test_a_new_run_never_takes_a_folder_that_holds_something(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert [str(new_run_folder(None, "x")) for _ in range(2)] == ["runs/x-1", "runs/x-2"]
+    assert [str(new_run_folder(None, "x", Journal.spent)) for _ in range(2)] == ["runs/x-1", "runs/x-2"]
     with pytest.raises(InputError, match="not an empty folder"):
-        new_run_folder(tmp_path, "x")
+        new_run_folder(tmp_path, "x", Journal.spent)

@@ -1,0 +1,1 @@
+"""Episodes on a Dask cluster. Importing its modules needs the `dask` extra."""

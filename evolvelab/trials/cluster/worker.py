@@ -1,0 +1,51 @@
+"""What runs on a worker. It needs EvolveLab installed, and none of the run's files."""
+
+import pickle
+from contextlib import closing, nullcontext
+from dataclasses import dataclass
+
+from evolvelab.core.agents import Agent
+from evolvelab.core.tasks import Environment, Task
+from evolvelab.journal.episodes import Episode
+from evolvelab.providers.memory import GenotypeMemory
+from evolvelab.trials.cluster.line import Line, sealed
+from evolvelab.trials.cluster.models import RemoteModels
+from evolvelab.trials.episode import play
+from evolvelab.trials.memories import NoMemory
+from evolvelab.trials.setup import Setup
+
+
+@dataclass(frozen=True, kw_only=True)
+class Order:
+    """An episode, apart from its memory."""
+
+    setup: Setup
+    own_agent: Agent | None
+    task: Task
+    environment: Environment
+    episode_id: str
+    repeat: int
+    hint: str
+    timeout: float
+
+
+def run_episode(line_name: str, order: bytes, snapshot: bytes | None) -> bytes:
+    with closing(Line(line_name)) as line:
+        return sealed(lambda: _play(pickle.loads(order), snapshot, RemoteModels(line)))
+
+
+def _play(order: Order, snapshot: bytes | None, models: RemoteModels) -> Episode:
+    setup = order.setup
+    model, embedder = models.model(setup.memory_model, "memory", repeat=order.repeat), models.embedder(setup.embedder)
+    copy = snapshot and GenotypeMemory.from_snapshot(snapshot, model=model, embedder=embedder, frozen=True)
+    with copy or nullcontext(NoMemory()) as memory:
+        return play(
+            order.own_agent or setup.built_in_agent(models, order.repeat),
+            order.task,
+            order.environment,
+            memory,
+            setup.services(models, order.repeat),
+            episode_id=order.episode_id,
+            hint=order.hint,
+            timeout=order.timeout,
+        )
