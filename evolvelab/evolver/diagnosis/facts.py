@@ -20,7 +20,8 @@ def _holdings(case: Case) -> Iterator[str]:
         gone = Counter(f"{one.retired.reason} by {one.retired.component}" for one in records if one.retired)
         losses = "".join(f", {count} {how}" for how, count in gone.most_common())
         where = f" in bank {number}" if len(case.genotype.banks) > 1 else ""
-        yield f"Records{where}: {len(kept)} kept ({sum(not record.uses for record in kept)} never recalled){losses}."
+        idle = sum(not record.uses and record.created <= case.outcomes[-1].clock for record in kept)
+        yield f"Records{where}: {len(kept)} kept ({idle} never recalled){losses}."
 
 
 def _recalls(case: Case) -> str:

@@ -12,6 +12,8 @@ from evolvelab.journal.entries import Finding
 _LEAST_FAILURES = 3
 _LEAST_SHARE = 0.15
 """A slot is blamed once it accounts for that many failures, and for this share of all tasks."""
+_LEAST_STALE = 2
+"""Fewer do here: every memory misses a recall now and then, but a solution does not change by accident."""
 _REFUTATIONS = 2
 
 
@@ -29,7 +31,8 @@ def find_defects(case: Case, evidence: Mapping[int, Evidence]) -> list[Finding]:
     blame = Counter(CAUSES[cause].slot for cause, positions in causes.items() for _ in positions)
     findings: list[Finding] = []
     for slot, failures in blame.most_common():
-        if slot and failures >= max(_LEAST_FAILURES, _LEAST_SHARE * len(case.outcomes)):
+        stale = slot == CAUSES["stale"].slot and len(causes.get("stale", ())) >= _LEAST_STALE
+        if slot and (stale or failures >= max(_LEAST_FAILURES, _LEAST_SHARE * len(case.outcomes))):
             first, *rest = (cause for cause in causes if CAUSES[cause].slot == slot)
             findings += [
                 Finding(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from evolvelab.core.digest import random_for
 from evolvelab.evolver.diagnosis import diagnose
 from evolvelab.evolver.generation import finished_generations, run_generation
-from evolvelab.providers.words import overlap
+from evolvelab.providers.words import overlap, words
 from tests.support.labs import open_lab, scripted_models, write_yaml
 
 _TRACE = {"encode": {"use": "trace"}, "store": {"use": "table"}, "retrieve": [{"use": "rank", "k": 3}], "manage": []}
@@ -48,16 +48,14 @@ DEFECTS = {
     "keeps outdated records": Defect("manage", [], ("workflows",), "workflows-changing"),
 }
 
-_SYSTEMS = (
-    "payroll printer badge vpn wiki parking laptop calendar invoices canteen phones backups archive lifts".split()
-)
+_SYSTEMS = words("payroll printer badge vpn wiki parking laptop calendar invoices canteen phones backups archive lifts")
 _WORDINGS = (
     "Which desk handles trouble with the {} in {}?",
     "Who do I ask about the {} in {}?",
     "Something is wrong with the {} in {}. Which desk can help?",
     "Where should a ticket about the {} in {} go?",
 )
-_SITES = "Oslo Lima Cairo Perth Quito Seoul".split()
+_SITES = ("Oslo", "Lima", "Cairo", "Perth", "Quito", "Seoul")
 
 
 def questions(seed=0):
