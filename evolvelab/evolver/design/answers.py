@@ -8,7 +8,6 @@ from evolvelab.evolver.design.genes import genes_of
 from evolvelab.journal.episodes import Episode
 from evolvelab.providers.genotype import Genotype
 from evolvelab.providers.sandbox import parse
-from evolvelab.providers.words import words
 
 _QUOTATION = 8
 """So many words of a request in a row are no accident."""
@@ -26,9 +25,9 @@ def smuggled(child: Genotype, parent: Genotype, episodes: Iterable[Episode]) -> 
 
 
 def _secrets(episode: Episode, text: str) -> Iterator[str]:
-    said, asked = f" {' '.join(words(text))} ", words(episode.task.query)
+    said, asked = f" {' '.join(_words(text))} ", _words(episode.task.query)
     runs = (" ".join(asked[start : start + _QUOTATION]) for start in range(max(1, len(asked) - _QUOTATION + 1)))
-    if len(asked) >= _QUOTATION // 2:
+    if len(asked) > _QUOTATION // 2:
         yield from (f"the words of a task ({run!r})" for run in runs if f" {run} " in said)
     for answer in (episode.task.answer.strip(), episode.grade.answer.strip()):
         if not _PLAIN_WORD.fullmatch(answer) and _names(text, answer):
@@ -37,6 +36,10 @@ def _secrets(episode: Episode, text: str) -> Iterator[str]:
     tools = list(dict.fromkeys(step.action.tool for step in right if step.action and not step.failed))
     if len(tools) > 1 and all(_names(text, tool) and not _PLAIN_WORD.fullmatch(tool) for tool in tools):
         yield f"the procedure for a task ({', '.join(tools)})"
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())
 
 
 def _names(text: str, phrase: str) -> bool:

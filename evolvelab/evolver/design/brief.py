@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
 
+from evolvelab.benchmarks.splits import query_key
 from evolvelab.core.digest import random_for
 from evolvelab.core.experience import Experience
 from evolvelab.core.models import Embedder
@@ -36,6 +37,8 @@ class Brief:
     mates: Mapping[str, Genotype]
     """The other members of the front."""
     ledger: Sequence[Tried]
+    logs: Sequence[Experience]
+    """The user's, as far as the diagnosed trial took them in."""
     shared: Sequence[Recording]
     """The experience that every trial starts from."""
     played: Sequence[Recording]
@@ -80,6 +83,7 @@ def write_brief(lab: Lab, diagnosis: Diagnosis, history: Sequence[Generation]) -
         return genotype_of(lab.journal.need(Candidate, id))
 
     parent, cap, last = genotype(diagnosis.candidate), lab.recipe.memory_calls, history[-1]
+    scored = {query_key(task.query) for task in lab.home.plan.search(last.number)}
     front = [one.id for one in last.placings if one.front == 0 or one.id in last.survivors]
     return Brief(
         genotype=parent,
@@ -87,6 +91,7 @@ def write_brief(lab: Lab, diagnosis: Diagnosis, history: Sequence[Generation]) -
         placings={placing.id: placing for placing in last.placings},
         mates={id: mate for id in front if id != diagnosis.candidate and (mate := genotype(id)).banks},
         ledger=read_ledger(lab.journal, history),
+        logs=[log for log in lab._logs if query_key(log.query) not in scored],
         shared=_recordings(lab, trial_name("experience", lab.home, lab.home.plan.streams[0])),
         played=_recordings(lab, diagnosis.trial),
         batch=lab.recipe.batch,

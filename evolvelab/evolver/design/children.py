@@ -1,6 +1,6 @@
 """Fills each parent's places, with bounded repair, and with a plainer designer where the one asked for fails."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from evolvelab.core.errors import InputError
@@ -29,11 +29,10 @@ FELL_BACK = (
 
 @dataclass(frozen=True)
 class _Accepted:
-    brief: Brief
+    place: Place
     designer: Designer
-    hypothesis: str
+    proposal: Proposal
     variant: Variant
-    fallback: str
 
 
 def design(lab: Lab, diagnoses: Sequence[Diagnosis], generation: int) -> list[Candidate]:
@@ -41,7 +40,7 @@ def design(lab: Lab, diagnoses: Sequence[Diagnosis], generation: int) -> list[Ca
     history = [one for one in finished_generations(lab.journal) if one.number < generation]
     gate = Gate(lab, history)
     accepted = [child for diagnosis in diagnoses for child in _brood(lab, write_brief(lab, diagnosis, history), gate)]
-    if any(child.fallback for child in accepted):
+    if any(child.place.fallback for child in accepted):
         lab.journal.warn(FELL_BACK)
     return [_candidate(child, generation, number) for number, child in enumerate(accepted, 1)]
 
@@ -58,25 +57,32 @@ def _designers(lab: Lab, brief: Brief, gate: Gate) -> list[Designer]:
 
 
 def _brood(lab: Lab, brief: Brief, gate: Gate) -> list[_Accepted]:
-    places, designers = [Place(number) for number in range(1, lab.recipe.children + 1)], _designers(lab, brief, gate)
-    filled: dict[int, _Accepted] = {}
-    fallbacks: dict[int, str] = {}
+    places, children = [Place(number) for number in range(1, lab.recipe.children + 1)], []
+    for child in _fill(lab, places, _designers(lab, brief, gate), gate):
+        children.append(child)
+        if child.proposal.decisive and len(children) < len(places):
+            lab.journal.note(f"Rehearsal found a clear cure for {brief.parent}, so no further child was designed.")
+            break
+    return sorted(children, key=lambda child: child.place.number)
+
+
+def _fill(lab: Lab, places: list[Place], designers: Sequence[Designer], gate: Gate) -> Iterator[_Accepted]:
+    waiting = list(places)
     for designer in designers:
-        waiting = [place for place in places if place.number not in filled]
         for _ in range(ATTEMPTS):
-            for place, proposal in zip(waiting, designer.propose_all(waiting), strict=True):
-                if isinstance(proposal, Proposal):
+            for place, proposal in zip(asked := list(waiting), designer.propose_all(asked), strict=True):
+                if isinstance(proposal, Refusal):
+                    _refuse(lab, designer, place, proposal)
+                elif proposal:
                     try:
-                        child, fallback = gate.admit(brief, proposal), fallbacks.get(place.number, "")
-                        filled[place.number] = _Accepted(brief, designer, proposal.hypothesis, child, fallback)
+                        variant = gate.admit(designer.brief, proposal)
                     except InputError as error:
                         _refuse(lab, designer, place, Refusal(proposal, str(error)))
-                elif proposal:
-                    _refuse(lab, designer, place, proposal)
-            waiting = [place for place in waiting if place.number not in filled]
+                    else:
+                        waiting.remove(place)
+                        yield _Accepted(place, designer, proposal, variant)
         for place in waiting:
-            fallbacks.setdefault(place.number, _why_not(designer, place))
-    return [filled[number] for number in sorted(filled)]
+            place.fallback = place.fallback or _why_not(designer, place)
 
 
 def _refuse(lab: Lab, designer: Designer, place: Place, refusal: Refusal) -> None:
@@ -99,17 +105,17 @@ def _why_not(designer: Designer, place: Place) -> str:
 
 
 def _candidate(child: _Accepted, generation: int, number: int) -> Candidate:
-    id, parent, edits = f"g{generation}-{number}", child.brief.parent, child.variant.edits
+    id, parent, edits = f"g{generation}-{number}", child.designer.brief.parent, child.variant.edits
     # The parent's description, source and departures would be untrue of it.
-    about = {"name": id, "description": child.hypothesis, "source": "", "departures": ()}
+    about = {"name": id, "description": child.proposal.hypothesis, "source": "", "departures": ()}
     return candidate_from(
         child.variant.genotype.model_copy(update=about),
         id,
         generation=generation,
         parents=tuple(dict.fromkeys([parent, *(edit.mate for edit in edits if isinstance(edit, Cross))])),
         designed_by=child.designer.kind,
-        hypothesis=child.hypothesis,
+        hypothesis=child.proposal.hypothesis,
         edits=child.variant.lines,
         changes=tuple(edit.model_dump(mode="json") for edit in edits),
-        fallback=child.fallback,
+        fallback=child.place.fallback,
     )

@@ -15,7 +15,6 @@ from evolvelab.providers.genotype import Genotype
 
 _EPISODES = 4
 _LEDGER = 30
-_REHEARSED = 8
 _COMPARED = 200
 _CHEAPER = "Keep the parent's success at a clearly lower cost: fewer recalled tokens, or fewer model calls."
 _SHARPER = (
@@ -39,7 +38,7 @@ def dossier(brief: Brief, shortlist: Shortlist) -> dict[str, Any]:
         "mates": [(placings[id], list(describe(mate, prompts=False))) for id, mate in brief.mates.items()],
         "likeness": _likeness(brief),
         "showing": shortlist.parent,
-        "rehearsed": [one for one in shortlist.options if one.showing and len(one.variant.edits) == 1][:_REHEARSED],
+        "rehearsed": sorted((one for one in shortlist.likely if one.showing), key=lambda one: -one.merit),
         "ledger": brief.ledger[-_LEDGER:],
     }
 

@@ -1,9 +1,9 @@
 """A capable model designs freely: any edits, prompts and code included."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, StringConstraints
 
 from evolvelab.core.errors import PromptTooLong
 from evolvelab.core.models import LanguageModel, Message, Prompt, chat
@@ -25,7 +25,7 @@ _UNREADABLE = Refusal(None, "The reply was empty, cut off, or not the JSON objec
 
 
 class Design(BaseModel):
-    hypothesis: str = Field(pattern=r"\S")
+    hypothesis: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
     edits: list[Edit] = Field(min_length=1, max_length=12)
 
 
@@ -63,7 +63,7 @@ class FreeDesigner(Designer):
 def _setting(lab: Lab, brief: Brief) -> dict[str, Any]:
     return {
         "feedback": lab.recipe.feedback,
-        "shared": len(brief.shared),
+        "shared": len(brief.logs) + len(brief.shared),
         "tasks": lab.home.plan.search_tasks,
         "batch": brief.batch,
         "team": any(recall.question.role for one in brief.played for recall in one.episode.recalls),

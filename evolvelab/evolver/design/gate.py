@@ -28,17 +28,7 @@ class Gate:
             raise InputError("It behaves exactly as its parent does: the edits change nothing, or only idle genes.")
         if child.fingerprint in self.seen:
             raise InputError(f"It is the same design as {self.seen[child.fingerprint]}. Try something else.")
-        if not child.genotype.banks:
-            raise InputError("It has no bank left, so it is no memory at all.")
-        if not brief.affords(child.genotype):
-            calls = calls_of(child.genotype)
-            raise InputError(
-                f"Its memory would make {calls:g} model calls a task, and the cap is {brief.most_calls:g}."
-            )
-        episodes = (one.episode for one in brief.recordings)
-        if secret := smuggled(child.genotype, brief.genotype, episodes):
-            raise InputError(f"It holds {secret}. A design is a method, and must learn such things from episodes.")
-        if problem := self._smoke_test(brief, child.genotype):
+        if problem := _breach(brief, child.genotype) or self._smoke_test(brief, child.genotype):
             self.seen[child.fingerprint] = f"one that was refused ({problem})"
             raise InputError(problem)
         self.seen[child.fingerprint] = f"a sibling ({'; '.join(child.lines)})"
@@ -48,6 +38,16 @@ class Gate:
         model = self._lab.memory_model(self._lab.home)
         count = (2 if model.small else 4) if genotype.needs_model else 8
         return smoke_test(genotype, _sample(brief, count), model=model, embedder=brief.embedder)
+
+
+def _breach(brief: Brief, child: Genotype) -> str | None:
+    if not child.banks:
+        return "It has no bank left, so it is no memory at all."
+    if not brief.affords(child):
+        return f"Its memory would make {calls_of(child):g} model calls a task, and the cap is {brief.most_calls:g}."
+    if secret := smuggled(child, brief.genotype, (one.episode for one in brief.recordings)):
+        return f"It holds {secret}. A design is a method, and must learn such things from episodes."
+    return None
 
 
 def _sample(brief: Brief, count: int) -> list[Experience]:

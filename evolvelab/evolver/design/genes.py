@@ -9,7 +9,7 @@ from evolvelab.providers.component import Component
 _FLOAT_STEPS = (-0.5, -0.15, 0.15, 0.5)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Gene:
     name: str
     description: str
@@ -18,17 +18,22 @@ class Gene:
     choices: tuple[Any, ...]
     """Empty for a number or a text."""
     bounds: tuple[float, float] | None
+    whole: bool
 
     def alternatives(self, value: Any) -> list[Any]:
         """A few other values worth trying, the default first. Free text has none but its default."""
-        values = [self.default, *self.choices, *self._steps(value)]
+        values = (
+            [self.default, *self.choices, *self._steps(value)]
+            if self.choices or self.bounds or isinstance(value, str)
+            else []
+        )
         return [other for other in dict.fromkeys(values) if other is not None and other != value]
 
     def _steps(self, value: Any) -> list[Any]:
         if not self.bounds:
             return []
         low, high = self.bounds
-        if isinstance(value, float):
+        if not self.whole:
             return [float(min(high, max(low, round(value + step * (high - low), 2)))) for step in _FLOAT_STEPS]
         # Counts matter by their ratio, and from 0 (which often means "off") only the range gives a scale.
         steps = [value // 2, value * 2] if value else [round(high ** (1 / 3)), round(high ** (1 / 2))]
@@ -42,9 +47,16 @@ def genes_of(component: type[Component]) -> dict[str, Gene]:
     for name, field in schema.get("properties", {}).items():
         facts = schema.get("$defs", {}).get(field.get("$ref", "").rpartition("/")[2], {}) | field
         choices = [False, True] if facts.get("type") == "boolean" else facts.get("enum", ())
-        bounds = (facts["minimum"], facts["maximum"]) if "minimum" in facts and "maximum" in facts else None
+        low, high = (facts.get(end, facts.get(f"exclusive{end.title()}")) for end in ("minimum", "maximum"))
         only = [facts["const"]] if "const" in facts else []
-        genes[name] = Gene(name, facts.get("description", ""), facts.get("default"), tuple(only or choices), bounds)
+        genes[name] = Gene(
+            name=name,
+            description=facts.get("description", ""),
+            default=facts.get("default"),
+            choices=tuple(only or choices),
+            bounds=None if low is None or high is None else (low, high),
+            whole=facts.get("type") == "integer",
+        )
     return genes
 
 

@@ -16,6 +16,8 @@ from evolvelab.providers.genotype import Genotype
 class Proposal:
     hypothesis: str
     edits: Sequence[Edit]
+    decisive: bool = False
+    """It is so far ahead that further siblings would only spend episodes."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class Place:
 
     number: int
     refusals: list[Refusal] = field(default_factory=list)
+    fallback: str = ""
+    """Why the designer that was asked for left it open."""
 
 
 def variant_of(brief: Brief, edits: Sequence[Edit]) -> Variant:

@@ -16,6 +16,7 @@ from evolvelab.providers.records import SKILL
 from evolvelab.trials.trial import batches
 
 _MOST_TASKS = 48
+_LONGEST_LIFE = 1000
 _MOST_REQUESTS = 6
 _LAST_WORD = 0.7
 """Agents lean on the record next to the task, so it counts for this share and the whole recall for the rest."""
@@ -42,8 +43,8 @@ class Rehearsal:
         self._trajectories = {one.task_id: one.to_trajectory() for one in experiences}
 
     def show(self, genotype: Genotype) -> Showing | None:
-        """None when there is no solution to look for, or the design calls a model or offers skills."""
-        if genotype.needs_model or not self._needs:
+        """None with no solution to look for, too much to relive, or a design that calls a model or offers skills."""
+        if genotype.needs_model or not self._needs or len(self._brief.logs) + len(self._trajectories) > _LONGEST_LIFE:
             return None
         if (fingerprint := genotype.fingerprint()) not in self._shown:
             self._shown[fingerprint] = self._perform(genotype)
@@ -65,6 +66,8 @@ class Rehearsal:
 
     def _relive(self, memory: GenotypeMemory) -> dict[str, list[list[str]]]:
         recalled = {}
+        for logs in batches(self._brief.logs, self._brief.batch):
+            memory.take_in_batch([log.to_trajectory() for log in logs])
         for batch in self._batches:
             for recording, with_memory in batch:
                 if (task := recording.experience.task_id) in self._asked:

@@ -8,6 +8,8 @@ from evolvelab.evolver.design.designer import Designer
 from evolvelab.evolver.design.proposals import Place, Proposal
 from evolvelab.evolver.design.shortlist import Option, Shortlist
 
+_DECISIVE = 0.3
+"""A gain in rehearsal that only the cure of a plain defect brings. Finer changes can wait for the cured design."""
 _ECHO = 0.4
 """The share of its merit that an option keeps for each sibling that already makes one of its moves."""
 
@@ -21,7 +23,11 @@ class RuleDesigner(Designer):
         self._taken: list[Option] = []
 
     def propose(self, place: Place) -> Proposal | None:
-        return next(map(self.take, self.open_options()), None)
+        best, parent = next(iter(self.open_options()), None), self.shortlist.parent
+        if best is None:
+            return None
+        gain = best.showing.held - parent.held if best.showing and parent else 0.0
+        return replace(self.take(best), decisive=gain >= _DECISIVE)
 
     def open_options(self) -> list[Option]:
         """The new designs, best first, given what the siblings already pursue."""

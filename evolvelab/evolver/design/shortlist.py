@@ -50,10 +50,14 @@ class Shortlist:
         return self._rehearsal.show(self._brief.genotype)
 
     @cached_property
+    def likely(self) -> list[Option]:
+        """The single edits of which most was expected, in that order, rehearsed."""
+        return [self._rehearsed(option.variant) for option in self._expected[:_REHEARSED]]
+
+    @cached_property
     def options(self) -> list[Option]:
         """Best first."""
-        expected = _best_first(self._option(variant, None) for variant in single_variants(self._brief))
-        likely = [self._rehearsed(option.variant) for option in expected[:_REHEARSED]]
+        expected, likely = self._expected, self.likely
         if not likely:
             return []
         options = _best_first(likely)
@@ -66,6 +70,10 @@ class Shortlist:
         handicap = _UNCHECKED if self.parent else 0.0
         rest = (replace(option, merit=option.merit - handicap) for option in expected[_REHEARSED:])
         return _best_first([*options, *rest])
+
+    @cached_property
+    def _expected(self) -> list[Option]:
+        return _best_first(self._option(variant, None) for variant in single_variants(self._brief))
 
     def _built_on(self, base: Option, partners: Sequence[Option]) -> list[Option]:
         """The base with one edit more, unless either part recalls the same without the other."""

@@ -1,0 +1,170 @@
+import json
+import time
+
+import pytest
+
+import evolvelab
+from evolvelab.core.errors import PromptTooLong
+from evolvelab.core.models import Reply
+from evolvelab.core.tasks import Action, Grade, Step, Task
+from evolvelab.evolver.design import design
+from evolvelab.evolver.design.answers import smuggled
+from evolvelab.journal.entries import Rejection
+from evolvelab.journal.episodes import Episode
+from evolvelab.journal.journal import Journal
+from evolvelab.providers.genotype import parse_genotype, read_genotype
+from tests.evolver.design.seeds import SOUND, planted
+from tests.support import loopback
+from tests.support.labs import capable_request, write_yaml
+from tests.support.scripted import ScriptedModel, text_of
+
+GOOD = "def retrieve(request):\n    return [record['id'] for record in nearest(request['query'], 2)]"
+BAD = {
+    "loops": "def retrieve(request):\n    while True:\n        pass",
+    "opens": "def retrieve(request):\n    return [{'text': open('notes.txt').read()}]",
+    "rubbish": "def retrieve(request):\n    return 'everything'",
+}
+
+
+def reply(*edits):
+    return json.dumps({"hypothesis": "It may help.", "edits": edits})
+
+
+def set_k(k):
+    return reply({"op": "set_gene", "slot": "retrieve", "gene": "k", "value": k})
+
+
+def write(name, code):
+    return reply({"op": "write", "slot": "retrieve", "name": name, "code": code})
+
+
+def test_a_good_component_wins_and_is_exported_while_bad_ones_are_refused(cli, hosted, tmp_path):
+    def script(request):
+        text = loopback.text_of(request)
+        if "# Your child" not in text:
+            return capable_request(request)
+        attempt = text.count("That design was refused")
+        return write("nearest two", GOOD) if "Your angle: Mend" in text else write(*list(BAD.items())[attempt])
+
+    hosted.script, run = script, tmp_path / "run"
+    seed = write_yaml(tmp_path / "seed.yaml", banks=[planted("floor too high")])
+    sizes = {"experience": 16, "learn_tasks": 16, "search_tasks": 6, "test_tasks": 2, "probes": 0}
+    recipe = write_yaml(tmp_path / "recipe.yaml", seeds=[seed], generations=1, children=2, **sizes)
+    # The stand-in for the refused child can do no better than to tie, and it recalls more.
+    result = cli("evolve", "--recipe", recipe, "--out", run, "--json", *hosted.options).json()
+
+    written, stand_in = (one for one in result["candidates"] if one["generation"] == 1)
+    assert (result["champion"], written["designed_by"], stand_in["designed_by"]) == (written["id"], "model", "rules")
+    assert any("stood in" in warning for warning in result["warnings"])
+    with Journal(run) as journal:
+        reasons = [one.reason for one in journal.all(Rejection)]
+    assert [name in reason for name, reason in zip(BAD, reasons, strict=True)] == [True] * 3
+    assert cli("export", run, "--to", tmp_path / "memory.db").status == 0
+    with evolvelab.load(tmp_path / "memory.db") as memory:
+        assert memory.genotype.banks[0].selector.code == GOOD
+        assert memory.recall("Archive the project.").count("Task:") == 2
+
+
+def test_each_sibling_reads_the_evidence_under_an_angle_of_its_own(bred):
+    model = ScriptedModel(
+        lambda prompt: set_k(4 + len(text_of(prompt).partition("Your angle: ")[2].split("\n")[0]) % 20)
+    )
+    lab, diagnosis = bred([planted("floor too high")], model=model, creativity=0.9)
+    design(lab, [diagnosis], 1)
+    texts = [text_of(prompt) for prompt in model.prompts[:3]]
+    assert len({text.partition("Your angle: ")[2].split("\n")[0] for text in texts}) == 3
+    cited = lab.home.plan.search(0)[diagnosis.findings[0].episodes[0]].query
+    for expected in (diagnosis.findings[0].text, cited, '"floor": 0.95', "<correction>", "def manage(", "Be bold"):
+        assert expected in texts[0]
+    unread = {task.query for task in (*lab.home.plan.streams[0].test, *lab.home.plan.search(1))}
+    assert not [query for query in unread if query in texts[0]]
+    assert str(lab.journal.folder) not in texts[0]
+
+
+def test_corrections_stay_out_of_the_prompt_when_the_feedback_has_none(bred):
+    model = ScriptedModel(set_k(5))
+    lab, diagnosis = bred(model=model, recipe={"feedback": "outcome", "children": 1})
+    design(lab, [diagnosis], 1)
+    assert "<transcript>" in text_of(model.prompts[0])
+    assert "<correction>" not in text_of(model.prompts[0])
+
+
+def test_of_equal_siblings_the_first_keeps_the_design_however_slow_it_is(bred):
+    def script(prompt):
+        time.sleep(0.05 * ("Take the most direct way.\n\nIts siblings" in text_of(prompt)))
+        return set_k(6 if "same design as a sibling" in text_of(prompt) else 5)
+
+    lab, diagnosis = bred([planted("floor too high")], model=ScriptedModel(script), recipe={"children": 2})
+    assert [child.edits for child in design(lab, [diagnosis], 1)] == [(f"retrieve: rank k 3 → {k}",) for k in (5, 6)]
+    assert [(one.place, one.attempt, one.designed_by) for one in lab.journal.all(Rejection)] == [(2, 1, "model")]
+
+
+@pytest.mark.parametrize(
+    ("first", "reason"),
+    [
+        (set_k(3), "exactly as its parent"),
+        (set_k(0), "greater than or equal to 1"),
+        (reply({"op": "swap", "slot": "encode", "component": {"use": "distill"}}), "the cap is 0"),
+        (reply({"op": "drop_bank", "bank": 1}), "no bank left"),
+    ],
+)
+def test_a_refused_design_goes_back_for_repair(bred, first, reason):
+    model = ScriptedModel([first, f"Here:\n```json\n{set_k(5)}\n```"])
+    lab, diagnosis = bred(model=model, recipe={"children": 1, "experience": 0})
+    [child] = design(lab, [diagnosis], 1)
+    assert (child.designed_by, child.fallback, child.changes[0]["value"]) == ("model", "", 5)
+    assert reason in model.prompts[1].content[-1]["content"]
+    assert reason in lab.journal.all(Rejection)[0].reason
+
+
+def test_a_reply_that_was_cut_off_is_never_a_design(bred):
+    lab, diagnosis = bred(model=ScriptedModel(Reply(set_k(5), cut_off=True)), recipe={"children": 1, "experience": 0})
+    [child] = design(lab, [diagnosis], 1)
+    assert child.designed_by == "rules"
+    assert "cut off" in child.fallback
+
+
+def test_a_prompt_that_is_too_long_is_shortened(bred):
+    def script(prompt):
+        if "# Writing a component" in text_of(prompt):
+            raise PromptTooLong
+        return set_k(5)
+
+    lab, diagnosis = bred(model=ScriptedModel(script), recipe={"children": 1, "experience": 0})
+    assert [child.designed_by for child in design(lab, [diagnosis], 1)] == ["model"]
+
+
+def test_a_crossover_names_both_parents(bred):
+    def script(prompt):
+        return reply({"op": "cross", "mate": "seed1", "slot": "store"})
+
+    frugal = planted("floor too high") | {"store": {"use": "table", "repeat": "replace"}}
+    lab, diagnosis = bred([SOUND], [frugal], model=ScriptedModel(script), recipe={"children": 1, "racing": False})
+    [child] = design(lab, [diagnosis], 1)
+    assert (child.parents, child.edits) == (("seed0", "seed1"), ("store: table repeat append → replace",))
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("If asked which river runs through the capital of the country, think.", "the words of a task"),
+        ("The answer is often Seine.", "the answer to a task"),
+        ("Always call atlas.open and then atlas.find.", "the procedure for a task"),
+        ("Say which tools were used, such as atlas.open, and in what order.", None),
+    ],
+)
+@pytest.mark.parametrize("hiding_place", ["prompt", "code"])
+def test_tasks_and_answers_are_found_in_prompts_and_code(text, secret, hiding_place):
+    steps = tuple(Step(action=Action(tool, {})) for tool in ("atlas.open", "atlas.find"))
+    task = Task("1", "Which river runs through the capital of the country called France?", "Seine")
+    episode = Episode(task=task, grade=Grade(False, correction=steps))
+    code = f"def encode(episode):\n    return [{{'body': {text!r}}}]"
+    encoder = (
+        {"use": "distill", "prompt": text}
+        if hiding_place == "prompt"
+        else {"use": "written", "name": "x", "code": code}
+    )
+    child = parse_genotype({"name": "x", "banks": [SOUND | {"encode": encoder}]}, "x")
+    found = smuggled(child, read_genotype("trace"), [episode])
+    assert (found and found.partition(" (")[0]) == secret
+    assert smuggled(child, child, [episode]) is None
