@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from evolvelab.evolver.design.moves import DEFAULT, Move
 
+_PLAIN = ("trace", "table", "rank")
 _KEEP_ALL = ("store repeat=append", "store similarity+")
 _EXAMPLES = ("encode example=true", "encode swap trace default", "bank add trace default", "encode unit=task")
 _BETTER_MATCH = ("retrieve lexical+", "encode key=pattern", "retrieve swap rank default", "retrieve dense+")
@@ -65,5 +66,7 @@ def fit(move: Move, patterns: Sequence[str]) -> float:
 
 
 def restores(move: Move) -> bool:
-    """It takes a gene back to its default, or a stage away: the general cure for a slot that does harm."""
-    return "drop" in move.tags or (DEFAULT in move.tags and not move.tags & {"add", "swap"})
+    """It takes a stage away, or a gene or a slot back to plain retrieval: the general cure for a harmful slot."""
+    if "swap" in move.tags:
+        return DEFAULT in move.tags and not move.tags.isdisjoint(_PLAIN)
+    return "drop" in move.tags or (DEFAULT in move.tags and "add" not in move.tags)
