@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import json_repair
@@ -20,7 +21,7 @@ _FENCED = re.compile(r"^```\w*[ \t]*\r?\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 def ask(model: LanguageModel, prompt: Prompt, shape: type[M]) -> M | None:
     """The reply as a `shape`, or None if it is unusable twice. Each unusable reply is counted on the meter."""
-    prompt = replace(prompt, schema=shape.model_json_schema())
+    prompt = replace(prompt, schema=_schema(shape))
     reply, result = _attempt(model, prompt, shape)
     if isinstance(result, str):
         _, result = _attempt(model, _again(prompt, reply, result, small=model.small), shape)
@@ -43,6 +44,11 @@ def read_json(text: str) -> Any:
 
 def schema_request(schema: object) -> str:
     return f"Reply with JSON only, following this JSON schema:\n{json.dumps(schema, ensure_ascii=False)}"
+
+
+@lru_cache(maxsize=256)
+def _schema(shape: type[BaseModel]) -> dict[str, Any]:
+    return shape.model_json_schema()
 
 
 def _attempt(model: LanguageModel, prompt: Prompt, shape: type[M]) -> tuple[Reply, M | str]:

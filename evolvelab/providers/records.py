@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, Self
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, Literal
 
 SKILL = "skill"
 DOCUMENT = "document"
@@ -77,15 +78,16 @@ class Record:
         return (self.wins + 1) / (self.uses + 2)
 
     def to_json(self) -> str:
-        return storable(json.dumps(asdict(self), ensure_ascii=False, default=str))
+        return storable(json.dumps(vars(self), ensure_ascii=False, default=_plain))
 
-    @classmethod
-    def from_row(cls, id_: int, text: str) -> Self:
+    @staticmethod
+    @lru_cache(maxsize=2048)  # recall reads the same few rows again and again
+    def from_row(id_: int, text: str) -> "Record":
         data = json.loads(text) | {"id": id_}
         data["parts"] = tuple(Part(**part) for part in data["parts"])
         data["tasks"] = tuple(data["tasks"])
         data["retired"] = data["retired"] and Retirement(**data["retired"])
-        return cls(**data)
+        return Record(**data)
 
 
 @dataclass(frozen=True)
@@ -136,3 +138,7 @@ Change = Record | Amend | Retire | Link
 def storable(text: str) -> str:
     """Without the lone surrogates that SQLite and tokenizers refuse."""
     return text.encode(errors="replace").decode()
+
+
+def _plain(value: Any) -> Any:
+    return vars(value) if isinstance(value, Part | Retirement) else str(value)

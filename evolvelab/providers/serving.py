@@ -17,8 +17,8 @@ def serve(bank: Bank, search: Search) -> list[MemoryItem]:
     texts = _within(bank.selector.budget, [hit for hit in hits if not hit.record.hidden])
     if bank.selector.order == "best_last":
         texts.reverse()
-    offers_skills = any(hit.record.kind == SKILL for hit, _ in texts)
-    library = replace(search.bank, serving=False).records(kind=SKILL) if offers_skills else []
+    calls_skills = any(hit.record.kind == SKILL and hit.record.fields.get("uses") for hit, _ in texts)
+    library = replace(search.bank, serving=False).records(kind=SKILL) if calls_skills else []
     return [_item(hit, text, search.bank.number, library) for hit, text in texts]
 
 

@@ -4,6 +4,7 @@ A schema's bounds hold a small model through its grammar. A capable model that r
 """
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, StringConstraints, create_model
@@ -11,14 +12,17 @@ from pydantic import AfterValidator, Field, StringConstraints, create_model
 from evolvelab.core.transcript import clip
 
 _SHORTEST = 12
+_kept = lru_cache(maxsize=256)  # pydantic takes milliseconds to build a model
 
 
+@_kept
 def shape(**fields: Any) -> Any:
     """A pydantic model with these required fields."""
     required: dict[str, Any] = {name: (kind, ...) for name, kind in fields.items()}
     return create_model("Reply", **required)
 
 
+@_kept
 def text(characters: int, *, may_be_empty: bool = False) -> Any:
     bounds: dict[str, Any] = {"maxLength": characters, "minLength": 0 if may_be_empty else _SHORTEST}
     return Annotated[
@@ -29,12 +33,14 @@ def text(characters: int, *, may_be_empty: bool = False) -> Any:
     ]
 
 
+@_kept
 def some(item: Any, most: int, *, least: int = 1) -> Any:
     bounds: dict[str, Any] = {"minItems": least, "maxItems": most}
     return Annotated[list[item], AfterValidator(lambda items: items[:most]), Field(json_schema_extra=bounds)]
 
 
-def number(choices: Sequence[int]) -> Any:
+@_kept
+def number(choices: range) -> Any:
     """An integer that should be one of these. The caller skips one that is not, and keeps the rest of the reply."""
     return Annotated[int, Field(json_schema_extra={"enum": list(choices)})]
 
