@@ -2,9 +2,9 @@
 
 from evolvelab.core.errors import BudgetSpent
 from evolvelab.evolver.arms import Scoreboard
-from evolvelab.evolver.candidates import NONE, TRACE, control, distinct
+from evolvelab.evolver.candidates import distinct
 from evolvelab.evolver.design.differences import differences
-from evolvelab.evolver.exam import examine
+from evolvelab.evolver.exam import controls, examine
 from evolvelab.evolver.generation import finished_generations
 from evolvelab.evolver.lab import Lab
 from evolvelab.evolver.search import TEST_OPENED, search
@@ -35,7 +35,7 @@ def _test(lab: Lab, ended_because: str) -> None:
     journal, history = lab.journal, finished_generations(lab.journal)
     leader, best_seed = (journal.need(Candidate, one.survivors[0]) for one in (history[-1], history[0]))
     release_held_back(lab)
-    [trials] = examine(lab, distinct([leader, best_seed, control(TRACE), control(NONE)]))
+    [trials] = examine(lab, distinct([leader, *controls(best_seed)]))
     result = conclude(lab, Scoreboard(trials), champion=next(iter(trials)))
     champion = journal.need(Candidate, result.champion)
     seed = seed_of(journal, champion)

@@ -4,14 +4,23 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from evolvelab.core.errors import ComponentFailed
+from evolvelab.evolver.candidates import NONE, TRACE, control, distinct
 from evolvelab.evolver.figures import Trials
 from evolvelab.evolver.lab import Lab, Site, trial_name
 from evolvelab.evolver.plan import Stream
 from evolvelab.journal.entries import Candidate, TrialRecord
+from evolvelab.providers.memory import GenotypeMemory
+from evolvelab.trials.arena import Arena
+from evolvelab.trials.memories import genotype_of
 from evolvelab.trials.trial import Trial
 
 EMPTY_STORE = "empty-store"
 """The arm of an ablation that learns nothing."""
+
+
+def controls(best_seed: Candidate) -> list[Candidate]:
+    """What a search's champion is tested against."""
+    return distinct([best_seed, control(TRACE), control(NONE)])
 
 
 def examine(lab: Lab, arms: Sequence[Candidate]) -> list[dict[str, Trials]]:
@@ -30,6 +39,14 @@ def examine(lab: Lab, arms: Sequence[Candidate]) -> list[dict[str, Trials]]:
     lab.tracker.phase("Taking the sealed test")
     lab.together(lambda sitting: _sit(lab, *sitting), owed)
     return [_results(lab, site, arms) for site in lab.sites]
+
+
+def prepay(lab: Lab, arm: Candidate, arena: Arena) -> None:
+    """Play an arm's first trial off the record, so that `examine` finds its episodes and calls already paid for."""
+    site, stream = lab.home, lab.home.plan.streams[0]
+    with GenotypeMemory(genotype_of(arm), model=lab.memory_model(site), embedder=lab.embedder) as memory:
+        trial = Trial(_record(site, stream, arm), memory, arena, lab.schooling, tracker=None)
+        _learn_and_test(lab, site, stream, trial, learns=_learns(arm))
 
 
 def _sit(lab: Lab, site: Site, stream: Stream, arm: Candidate) -> None:

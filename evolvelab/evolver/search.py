@@ -1,8 +1,11 @@
 """The outer loop."""
 
+from contextlib import closing
+
 from evolvelab.evolver.design import design
 from evolvelab.evolver.diagnosis import diagnose
 from evolvelab.evolver.generation import finished_generations, run_generation
+from evolvelab.evolver.head_start import HeadStart
 from evolvelab.evolver.lab import Lab
 from evolvelab.evolver.workload import hold_back_for_the_test, remaining_episodes
 from evolvelab.journal.entries import Candidate, Generation, TrialRecord
@@ -15,25 +18,27 @@ TEST_OPENED = (
 
 def search(lab: Lab) -> str:
     """Evolve until there is a reason to end, and give that reason. Finished generations are read, not run again."""
-    while True:
-        history = finished_generations(lab.journal)
-        number = len(history)
-        if history and (reason := _reason_to_end(lab, history)):
-            return reason
-        lab.tracker.expect(remaining_episodes(lab, number))
-        hold_back_for_the_test(lab)
-        if not history:
-            lab.tracker.phase("Gathering experience")
-            lab.shared_experience(lab.home, lab.home.plan.streams[0])
+    with closing(HeadStart(lab)) as head_start:
+        while True:
+            history = finished_generations(lab.journal)
+            number = len(history)
+            if history and (reason := _reason_to_end(lab, history)):
+                return reason
+            lab.tracker.expect(remaining_episodes(lab, number))
             hold_back_for_the_test(lab)
-            run_generation(lab, 0, parents=lab.settings.providers, children=[])
-            continue
-        parents, children = _breed(lab, history[-1])
-        if not children:
-            return f"No usable new design came of generation {number}, so the search ended early."
-        run_generation(lab, number, parents=parents, children=children)
-        if any(trial.purpose == "test" for trial in lab.journal.all(TrialRecord)):
-            lab.journal.warn(TEST_OPENED)
+            if not history:
+                lab.tracker.phase("Gathering experience")
+                lab.shared_experience(lab.home, lab.home.plan.streams[0])
+                hold_back_for_the_test(lab)
+                run_generation(lab, 0, parents=lab.settings.providers, children=[])
+                continue
+            with head_start.meanwhile():
+                parents, children = _breed(lab, history[-1])
+            if not children:
+                return f"No usable new design came of generation {number}, so the search ended early."
+            run_generation(lab, number, parents=parents, children=children)
+            if any(trial.purpose == "test" for trial in lab.journal.all(TrialRecord)):
+                lab.journal.warn(TEST_OPENED)
 
 
 def _breed(lab: Lab, last: Generation) -> tuple[list[Candidate], list[Candidate]]:

@@ -10,7 +10,7 @@ from evolvelab.core.memory import BaseMemoryProvider
 from evolvelab.core.parallel import side_by_side
 from evolvelab.core.tasks import Task
 from evolvelab.core.usage import charge, metered
-from evolvelab.journal.entries import Holdings, TrialRecord
+from evolvelab.journal.entries import Entry, Holdings, TrialRecord
 from evolvelab.journal.episodes import Episode, Outcome, Stage
 from evolvelab.journal.tracker import Tracker
 from evolvelab.providers.foreign import ForeignMemory
@@ -38,30 +38,28 @@ def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
 
 class Trial:
     def __init__(
-        self, record: TrialRecord, memory: TrialMemory, arena: Arena, schooling: Schooling, tracker: Tracker
+        self, record: TrialRecord, memory: TrialMemory, arena: Arena, schooling: Schooling, tracker: Tracker | None
     ) -> None:
+        """With no tracker it is off the record: its episodes and calls are kept for reuse, but no outcome is."""
         self.record, self.memory = record, memory
         self.outcomes: dict[Stage, list[Outcome]] = {"learn": [], "retry": [], "test": [], "probe": []}
         self._arena, self._schooling, self._tracker = arena, schooling, tracker
         self._clock = 0
-        arena.journal.put(record)
+        self._write(record)
 
     def read_logs(self, logs: Sequence[Experience]) -> None:
-        for batch in batches(logs, self._schooling.batch):
-            with metered() as meter:
-                self._take_in(batch)
-            self._update(learned=self.record.learned + len(batch), learning=self.record.learning + meter.usage)
+        self._take_in([[log] for log in logs])
 
     def study(self, shared: Sequence[Episode]) -> None:
         """Take in episodes that were played once for all arms, with no memory."""
-        for batch in batches(shared, self._schooling.batch):
-            self._learn_from(batch, [f"{self.record.id}:shared"] * len(batch), NoMemory())
+        # Their retries have no memory either, so those of all batches run side by side.
+        self._take_in(self._attempts(shared, [f"{self.record.id}:shared"] * len(shared), NoMemory()))
 
     def learn(self, tasks: Sequence[Task], stage: Stage = "learn") -> None:
         """Play each batch against the memory as it stands, then take it in."""
         for batch in batches(tasks, self._schooling.batch):
             ids = self._episode_ids(stage, len(batch))
-            self._learn_from(self.play(batch, stage), ids, self.memory)
+            self._take_in(self._attempts(self.play(batch, stage), ids, self.memory))
 
     def test(self, tasks: Sequence[Task]) -> None:
         """Play with the memory frozen."""
@@ -83,11 +81,11 @@ class Trial:
 
     def finish(self) -> None:
         if self.record.purpose == "test" and isinstance(self.memory, GenotypeMemory):
-            self._arena.journal.put(Holdings(trial=self.record.id, records=tuple(holdings_of(self.memory))))
+            self._write(Holdings(trial=self.record.id, records=tuple(holdings_of(self.memory))))
         self._update()
         self.memory.close()
         self.record = self.record.model_copy(update={"finished": True})
-        self._arena.journal.put(self.record)
+        self._write(self.record)
 
     def _play(
         self, tasks: Sequence[Task], stage: Stage, memory: BaseMemoryProvider, hints: Sequence[str]
@@ -96,15 +94,20 @@ class Trial:
             Job(task=task, memory=memory, episode_id=episode_id, repeat=self.record.repeat, hint=hint)
             for task, episode_id, hint in zip(tasks, self._episode_ids(stage, len(tasks)), hints, strict=True)
         ]
-        played = self._arena.play_all(jobs, after_each=None if stage in ("retry", "probe") else self._tracker.advance)
+        advance = self._tracker.advance if self._tracker and stage in ("learn", "test") else None
+        played = self._arena.play_all(jobs, after_each=advance)
         for key, episode in played:
             position = len(self.outcomes[stage])
             outcome = Outcome.of(episode, key, trial=self.record.id, stage=stage, position=position, clock=self._clock)
-            self._arena.journal.add_outcome(outcome, episode)
+            if self._tracker:
+                self._arena.journal.add_outcome(outcome, episode)
             self.outcomes[stage].append(outcome)
         return [episode for _, episode in played]
 
-    def _learn_from(self, episodes: Sequence[Episode], ids: Sequence[str], played_with: BaseMemoryProvider) -> None:
+    def _attempts(
+        self, episodes: Sequence[Episode], ids: Sequence[str], played_with: BaseMemoryProvider
+    ) -> list[list[Experience]]:
+        """For each episode, its experience and those of its retries."""
         attempts = [[experience] for experience in self._experiences(episodes, ids)]
         with metered() as meter:
             for _ in range(self._schooling.retries if self.memory.learns_from_retries else 0):
@@ -114,8 +117,8 @@ class Trial:
                     if tries[-1].passed is False
                 ]
                 self._retry(failed, played_with)
-            self._take_in([experience for tries in attempts for experience in tries])
-        self._update(learned=self.record.learned + len(episodes), learning=self.record.learning + meter.usage)
+        self.record = self.record.model_copy(update={"learning": self.record.learning + meter.usage})
+        return attempts
 
     def _retry(self, failed: Sequence[tuple[Task, list[Experience]]], memory: BaseMemoryProvider) -> None:
         """Add an attempt after a reflection to each list. The memory that wants retries pays for them."""
@@ -137,12 +140,16 @@ class Trial:
             return side_by_side(
                 lambda pair: experience_of(*pair, feedback, judge),
                 zip(episodes, ids, strict=True),
-                threads=len(episodes) if feedback == "judge" else 1,
+                threads=64 if feedback == "judge" else 1,
             )
 
-    def _take_in(self, experiences: Sequence[Experience]) -> None:
-        self.memory.take_in_batch([experience.to_trajectory() for experience in experiences])
-        self._clock += len(experiences)
+    def _take_in(self, attempts: Sequence[Sequence[Experience]]) -> None:
+        for batch in batches(attempts, self._schooling.batch):
+            trajectories = [experience.to_trajectory() for tries in batch for experience in tries]
+            with metered() as meter:
+                self.memory.take_in_batch(trajectories)
+            self._clock += len(trajectories)
+            self._update(learned=self.record.learned + len(batch), learning=self.record.learning + meter.usage)
 
     def _episode_ids(self, stage: Stage, count: int) -> list[str]:
         first = len(self.outcomes[stage])
@@ -150,4 +157,8 @@ class Trial:
 
     def _update(self, **fields: object) -> None:
         self.record = self.record.model_copy(update={"records": self.memory.count(), **fields})
-        self._arena.journal.put(self.record)
+        self._write(self.record)
+
+    def _write(self, entry: Entry) -> None:
+        if self._tracker:
+            self._arena.journal.put(entry)
