@@ -124,7 +124,8 @@ class Lab:
         try:
             return side_by_side(guarded, items, threads=_TRIALS_AT_ONCE)
         except Stopped as stop:
-            raise faults[0] if faults else stop from None
+            first = faults[0] if faults else stop
+            raise first from first.__cause__
 
     def halt(self) -> None:
         """Start no further episode or call."""

@@ -123,7 +123,7 @@ class Database:
 
     def _explained(self, error: sqlite3.DatabaseError) -> Exception:
         if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-            return Stopped(f"{self.path}: cannot be written ({error}). Free some disk space.")
+            return Stopped(f"{self.path}: the disk is full or failing ({error}). Free some space.")
         if error.sqlite_errorname.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_BUSY")):
             return InputError(f"{self.path}: cannot be used ({error}). Check its permissions and what has it open.")
         return self.damaged(error)
