@@ -17,7 +17,7 @@ from evolvelab.models.halt import Halt
 from evolvelab.models.hosted_embedder import HostedEmbedder
 from evolvelab.models.hub import no_progress
 from evolvelab.models.language import Model
-from evolvelab.models.library import find_price, litellm
+from evolvelab.models.library import find_price
 from evolvelab.models.local import serve
 from evolvelab.models.names import WORDS, is_local, provider_of
 from evolvelab.models.secrets import known_keys, redact
@@ -87,9 +87,8 @@ class Gateway:
         progress = progress or no_progress
         if is_local(name):
             serve(name, progress)
-        progress(f"Checking {name}", 0, None)
-        litellm()
-        if not is_local(name):
+        else:
+            progress(f"Checking {name}", 0, None)
             self._sender.require_price(self._endpoint(name))
             check_reachable(self._endpoint(name))
 
@@ -140,7 +139,5 @@ class Gateway:
 
     def _connect(self, name: str) -> Endpoint:
         if is_local(name):
-            route = serve(name, no_progress)
-            litellm()
-            return Endpoint(name, route, local=True)
+            return Endpoint(name, serve(name, no_progress), local=True)
         return hosted_endpoint(name, self._api_bases.get(provider_of(name)))

@@ -11,14 +11,15 @@ from evolvelab.core.errors import InputError
 from evolvelab.core.models import OnProgress
 from evolvelab.models.hub import fetch, local_threads, no_progress
 from evolvelab.models.library import set_environment
+from evolvelab.models.local_client import route_to
 from evolvelab.models.names import LOCAL
 
 SMALL_PARAMETERS = 3e9
-PROMPT_CACHE_MIB = 256
+PROMPT_CACHE_MIB = 128
 
 _SIZE = re.compile(r"(?<![a-z0-9.])(?:(\d+)x)?(\d+(?:\.\d+)?)([mb])(?![a-z0-9])")
 _starting = Lock()
-_servers: dict[str, tuple[Any, str]] = {}
+_servers: dict[str, tuple[Any, dict[str, Any]]] = {}
 
 
 def serve(name: str, progress: OnProgress) -> dict[str, Any]:
@@ -28,9 +29,9 @@ def serve(name: str, progress: OnProgress) -> dict[str, Any]:
             path = model_file(name, progress)
             progress(f"Loading {name}", 0, None)
             key = token_hex(16)
-            _servers[name] = _start(path, _parameters(name), key), key
-    server, key = _servers[name]
-    return {"model": "openai/local", "api_base": f"{server.listening_address}/v1", "api_key": key}
+            server = _start(path, _parameters(name), key)
+            _servers[name] = server, route_to(server.listening_address, key)
+    return _servers[name][1]
 
 
 def is_small(name: str) -> bool:
@@ -91,6 +92,7 @@ def _start(path: Path, parameters: float, key: str) -> Any:
     settings.n_ctx = settings.n_parallel * (4096 if parameters < SMALL_PARAMETERS else 16384)
     settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = local_threads()
     settings.cache_ram_mib = PROMPT_CACHE_MIB
+    settings.n_batch = settings.n_ubatch = 256  # leaving the process waits for the batch under way
     settings.api_keys = [key]
     settings.ui = settings.endpoint_slots = settings.warmup = settings.fit_params = False
     settings.verbosity = 0

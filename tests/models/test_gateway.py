@@ -94,7 +94,8 @@ def test_a_keyless_server_passes_the_check_with_no_call(connect, server):
         ("words", "--embedder"),
     ],
 )
-def test_a_model_that_cannot_work_is_refused_with_the_fix(connect, name, fix):
+def test_a_model_that_cannot_work_is_refused_with_the_fix(connect, monkeypatch, tmp_path, name, fix):
+    monkeypatch.setenv("EVOLVELAB_CACHE", str(tmp_path))
     with pytest.raises(InputError, match=fix):
         connect().check(name)
 

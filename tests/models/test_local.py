@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from typing import Literal
 
 import gguf
@@ -128,3 +130,17 @@ def test_the_real_default_embedder_knows_synonyms_and_starts_offline_once_fetche
     assert cat @ kitten > cat @ tax + 0.3
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", None)
     assert np.array_equal(OnnxEmbedder(DEFAULT_EMBEDDER).embed(texts[:1])[0], cat)
+
+
+def test_the_process_exits_cleanly_while_the_local_model_is_writing():
+    code = f"""
+from concurrent.futures import wait
+from evolvelab.core.models import Prompt
+from evolvelab.core.parallel import in_background
+from evolvelab.models.gateway import Gateway
+model = Gateway(patience=0).model({DEFAULT_MODEL!r}, "agent")
+model.complete(Prompt("One", max_tokens=1))
+endless = Prompt("Two", grammar='root ::= "a " root', max_tokens=4000)
+assert wait([in_background(lambda: model.complete(endless))], timeout=0.5).not_done
+"""
+    assert subprocess.run([sys.executable, "-c", code], timeout=300).returncode == 0
