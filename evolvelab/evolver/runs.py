@@ -1,6 +1,7 @@
 """The life of a run: started or reopened, conducted, and always left resumable."""
 
 import errno
+import gc
 import pickle
 import shlex
 import sqlite3
@@ -117,6 +118,7 @@ def resumed_settings(journal: Journal, limits: LimitOptions, generations: int | 
 
 def conduct(lab: Lab) -> None:
     """Do the run's work and close it. Whatever ends it early is written down, and raised."""
+    gc.freeze()  # or every full collection walks all of litellm's objects, and stalls all threads meanwhile
     try:
         _COMMANDS[lab.settings.command](lab)
         end(lab, "finished")
@@ -128,6 +130,7 @@ def conduct(lab: Lab) -> None:
             end(lab, "stopped", str(error))
         raise
     finally:
+        gc.unfreeze()
         end(lab, "failed", "It ended on a fault in EvolveLab.")
         lab.close_memories()
 

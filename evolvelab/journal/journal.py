@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Iterable
 from dataclasses import astuple, replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -19,6 +20,7 @@ from evolvelab.journal.results import Result, Spent
 E = TypeVar("E", bound=Entry)
 T = TypeVar("T")
 
+_OUTCOMES_KEPT = 50_000
 _ADAPTERS: dict[type, TypeAdapter[Any]] = {}
 
 
@@ -27,6 +29,8 @@ class Journal:
         self.folder = folder
         self._database = Database(folder, write=write or create, create=create)
         self._run = self._database.run
+        # Every diagnosis and every ledger reads the outcomes of all earlier generations.
+        self._read_outcome = lru_cache(maxsize=_OUTCOMES_KEPT)(partial(self._read, Outcome))
 
     def __enter__(self) -> Self:
         return self
@@ -36,6 +40,7 @@ class Journal:
 
     def close(self) -> None:
         self._database.close()
+        self._read_outcome.cache_clear()
 
     def memory_path(self, trial: str) -> Path:
         return self.folder / "memories" / f"{trial}.db"
@@ -119,7 +124,7 @@ class Journal:
 
     def outcomes(self, trial: str, stage: Stage) -> list[Outcome]:
         rows = self._run("SELECT body FROM outcomes WHERE trial = ? AND stage = ? ORDER BY position", (trial, stage))
-        return [self._read(Outcome, body) for (body,) in rows]
+        return [self._read_outcome(body) for (body,) in rows]
 
     def episode(self, outcome: Outcome) -> Episode:
         """The episode behind an outcome, with its recalls credited to that trial's records."""

@@ -3,7 +3,7 @@
 import ast
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from evolvelab.core.errors import Refused
@@ -80,7 +80,7 @@ def _run(program: Program, library: Library, arguments: Mapping[str, Any], act: 
     programs, missing = _linked(program, library)
     if missing:
         raise CodeFailed(f"It calls the skill {missing[0]}, which is no longer available.")
-    code = "\n\n".join(ast.unparse(_ToolCalls(each.tools).visit(parse(each.code))) for each in programs)
+    code = "\n\n".join(_with_host_calls(each.code, each.tools) for each in programs)
     result = run_code(code, program.name, arguments, host={CALL_TOOL: call_tool}, caps={CALL_TOOL: MAX_ACTIONS})
     if result is None:
         return observations[-1]
@@ -100,6 +100,11 @@ def _linked(program: Program, library: Library) -> tuple[list[Program], list[str
         else:
             missing.append(name)
     return list(found.values()), missing
+
+
+@lru_cache(maxsize=256)
+def _with_host_calls(code: str, tools: tuple[str, ...]) -> str:
+    return ast.unparse(_ToolCalls(tools).visit(parse(code)))
 
 
 class _ToolCalls(ast.NodeTransformer):
