@@ -1,0 +1,50 @@
+"""A run of ten times the usual episodes: its time, its peak memory, and how fast `show` and `report` answer."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import standin
+from evolution import Measured, evolve
+from targets import Target, finish
+
+USUAL, LONG = 3, 64
+"""Generations that come to about 2,000 and 20,000 episodes."""
+
+
+def measure(out: Path, generations: int) -> Measured:
+    with standin.serve() as server:
+        run = evolve(out, server.url, generations=generations, direct=True, concurrency=32)
+    print(
+        f"{generations} generations: {run.spent.episodes} episodes and {run.spent.calls} calls in {run.seconds:.0f} s "
+        f"({run.own_cpu:.0f} s of own CPU), {run.peak_bytes / 2**20:.0f} MB at the peak"
+    )
+    return run
+
+
+def answers(command: str, run: Path) -> Target:
+    began = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "evolvelab", command, run], cwd=run.parent, check=True, capture_output=True)
+    seconds = time.perf_counter() - began
+    return Target(f"`{command}` on the long run", f"{seconds:.1f} s", "at most 5 s", seconds <= 5)
+
+
+def main() -> None:
+    with TemporaryDirectory() as folder:
+        usual, long = measure(Path(folder, "usual"), USUAL), measure(Path(folder, "long"), LONG)
+        views = [answers(command, Path(folder, "long")) for command in ("show", "report")]
+    # Racing and reuse decide the exact counts, so times are compared per episode.
+    slower = 10 * (long.seconds / long.spent.episodes) / (usual.seconds / usual.spent.episodes)
+    larger = long.peak_bytes / usual.peak_bytes
+    finish(
+        Target("episodes in the long run", str(long.spent.episodes), "at least 20000", long.spent.episodes >= 20_000),
+        Target("time for ten times the episodes", f"{slower:.1f} times", "at most 12", slower <= 12),
+        Target("peak memory", f"{larger:.2f} times", "at most 2", larger <= 2),
+        *views,
+    )
+
+
+if __name__ == "__main__":
+    main()
