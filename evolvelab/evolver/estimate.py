@@ -69,7 +69,7 @@ def check_affordable(prepared: Preparation) -> None:
         )
     usd = _usd(prepared, _lines(prepared, work)) if limits.max_usd else None
     # The estimate is rough, so only a cap that is far below it is refused.
-    if limits.max_usd and usd and limits.max_usd < (needed := usd * work.least / work.total) / 5:
+    if limits.max_usd and usd and limits.max_usd < (needed := usd * work.least / work.total) / 10:
         raise InputError(
             f"--max-usd {limits.max_usd:g} is too small: one generation and the test may cost about ${needed:.2f}. "
             f"Raise it, {smaller}."

@@ -3,7 +3,7 @@
 import pickle
 import time
 from concurrent.futures import CancelledError, wait
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import partial
 from threading import Lock, Semaphore
 from typing import Any
@@ -48,8 +48,10 @@ class Cluster:
             self._client = connect(address, size, stack, patience=self._patience)
             self._questions = Queue(self._line, client=self._client)
             stack.callback(self._questions.close)
+            stack.callback(self._questions.put, b"")  # ends `_listen`
             self._stack = stack.pop_all()
-        in_background(self._listen).add_done_callback(lambda _: self._end(Outage(_LOST)))
+        for duty in (self._listen, self._watch):
+            in_background(duty).add_done_callback(lambda _: self._end(Outage(_LOST)))
 
     def play(self, job: Job, setup: Setup, agent: Agent, environment: Environment) -> Episode:
         if not isinstance(job.memory, GenotypeMemory | NoMemory):  # a provider class has no snapshot to send
@@ -83,10 +85,10 @@ class Cluster:
         self._check()
         try:
             future = self._client.submit(run_episode, self._line, order, self._snapshot(job), pure=False)
-            while True:
-                with suppress(TimeoutError):
-                    return bytes(future.result(_SECONDS_BETWEEN_CHECKS))
+            played = in_background(future.result)  # Dask's own time-out can race with the result
+            while not wait([played], _SECONDS_BETWEEN_CHECKS).done:
                 self._check()
+            return bytes(played.result())
         except KilledWorker:
             raise Outage(f"Every worker that took task {job.task.id!r} died. See the workers' logs.") from None
         except Exception as error:
@@ -107,16 +109,17 @@ class Cluster:
             return self._snapshots[memory][1]
 
     def _listen(self) -> None:
+        while question := self._questions.get():
+            in_background(partial(answer, self._client, self._desk, question))
+
+    def _watch(self) -> None:
         last_seen = time.monotonic()
         while not self._stop:
-            try:
-                in_background(partial(answer, self._client, self._desk, self._questions.get(timeout=1)))
-            except TimeoutError:
-                if not self._client.nthreads():
-                    if time.monotonic() - last_seen > self._patience:
-                        self._end(Outage(f"The cluster has had no workers for {self._patience:g} s. Start some."))
-                    continue
-            last_seen = time.monotonic()
+            if self._client.nthreads():
+                last_seen = time.monotonic()
+            elif time.monotonic() - last_seen > self._patience:
+                self._end(Outage(f"The cluster has had no workers for {self._patience:g} s. Start some."))
+            time.sleep(2 * _SECONDS_BETWEEN_CHECKS)
 
     def _end(self, stop: Stopped) -> None:
         self._stop = self._stop or stop

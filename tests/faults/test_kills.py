@@ -1,0 +1,118 @@
+import shutil
+from itertools import count
+from random import Random
+
+import pytest
+
+from evolvelab.core.errors import InputError, Stopped
+from evolvelab.evolver.options import LimitOptions
+from evolvelab.evolver.runs import conduct, reopen
+from evolvelab.journal.entries import Candidate, Diagnosis, Generation, Inputs
+from evolvelab.journal.folders import new_run_folder
+from evolvelab.journal.journal import Journal
+from evolvelab.journal.results import Result
+from tests.support import codes
+from tests.support.labs import open_lab, scripted_models
+from tests.support.lives import CONCURRENCY, KEY, TINY, distinct, essence, kill_at_request
+
+
+def test_three_kills_change_nothing_and_only_calls_in_flight_are_paid_again(cli, hosted, evolve, run, unbroken):
+    first, *later = sorted(Random(0).sample(range(1, len(unbroken.requests) - 2 * CONCURRENCY), 3))
+    assert kill_at_request(first, hosted, *evolve)
+    assert all(kill_at_request(number, hosted, "resume", run) for number in later)
+    assert KEY in hosted.keys
+    assert not any(KEY.encode() in file.read_bytes() for file in run.rglob("*") if file.is_file())
+    assert cli("resume", run).status == 0
+    assert essence(run) == unbroken.essence
+    assert distinct(hosted.requests) == distinct(unbroken.requests)
+    assert len(hosted.requests) <= len(unbroken.requests) + 3 * CONCURRENCY
+
+
+def own_lab(folder, agent=codes.solve):
+    folder.mkdir(exist_ok=True)
+    given = {"agent": "python:agent", "objects": {"agent": agent}, "seeds": ["trace"]}
+    return open_lab(folder, benchmark=codes.write_project(folder, 40), recipe=TINY, **given)
+
+
+def resume(run, agent=codes.solve):
+    conduct(reopen(run, LimitOptions(), objects={"agent": agent}))
+
+
+def test_a_run_goes_on_alike_from_between_any_two_decisions(tmp_path, monkeypatch):
+    lab, copies = own_lab_with_copies(tmp_path, monkeypatch)
+    assert len(copies) > 4
+    with scripted_models():
+        for copy in copies:
+            resume(copy)
+            assert essence(copy) == essence(lab.journal.folder), copy.name
+
+
+def own_lab_with_copies(folder, monkeypatch):
+    """A finished run, and its folder as a kill would have left it after the first of each kind of decision."""
+    copies, put = {}, Journal.put
+
+    def put_and_copy(journal, entry):
+        put(journal, entry)
+        kind = type(entry).__name__ + "-over" * bool(getattr(entry, "survivors", ()))
+        if isinstance(entry, Candidate | Diagnosis | Generation | Result) and kind not in copies:
+            copies[kind] = shutil.copytree(journal.folder, folder / kind)
+
+    with scripted_models(), monkeypatch.context() as patch:
+        lab = own_lab(folder)
+        patch.setattr(Journal, "put", put_and_copy)
+        conduct(lab)
+    return lab, list(copies.values())
+
+
+@pytest.mark.parametrize("made", [False, True])
+def test_a_folder_never_holds_half_a_run(run, made):
+    if made:
+        run.mkdir()
+    entry = Inputs(tasks={}, queries={}, others={})
+
+    def begin(journal):
+        assert run.exists() == made
+        assert not (run / "run.db").exists()
+        shutil.copytree(journal.folder, f"{journal.folder}-left-by-a-kill")
+        journal.put(entry)
+
+    with Journal(new_run_folder(run, "x", begin)) as journal:
+        assert journal.need(Inputs) == entry
+
+
+def test_failures_that_came_with_the_stop_are_played_again(tmp_path):
+    calls = count()
+
+    def agent(task, memory):
+        if next(calls) == 0:
+            raise ConnectionError("the network is gone")
+        return codes.solve(task, memory)
+
+    def killed(*_):
+        raise Stopped("killed before the batch was scored")
+
+    with scripted_models():
+        lab = own_lab(tmp_path, agent)
+        lab.journal.add_outcome = killed
+        with pytest.raises(Stopped):
+            conduct(lab)
+        resume(tmp_path / "run", agent)
+    with Journal(tmp_path / "run") as journal:
+        assert not any(outcome.fault for outcome in journal.outcomes("experience", "learn"))
+
+
+@pytest.mark.parametrize(("content", "message"), [(None, "this memory is missing"), (b"x" * 9000, "it is damaged")])
+def test_a_lost_memory_is_named_and_the_run_goes_on_once_it_is_back(tmp_path, run, content, message):
+    def go_on():
+        conduct(reopen(run, LimitOptions(), generations=3, objects={"agent": codes.solve}))
+
+    with scripted_models():
+        conduct(own_lab(tmp_path))
+        kept = shutil.copytree(run / "memories", tmp_path / "kept")
+        for file in (run / "memories").iterdir():
+            file.write_bytes(content) if content else file.unlink()
+        with pytest.raises(InputError, match=rf"memories/search2-.*\.db: {message}"):
+            go_on()
+        shutil.copytree(kept, run / "memories", dirs_exist_ok=True)
+        go_on()
+    assert essence(run)[0] == "finished"
