@@ -2,7 +2,7 @@
 
 Each row runs one search trial and `diagnose` with no designer model, on two kinds of task with scripted agents: office
 workflows under the built-in agent, and a file of help-desk questions under a user's function. Neither knows anything
-but what it recalls. Seeds below 200 were used to develop the evidence; the default seeds were not.
+but what it recalls. Seeds below 300 were used to develop the evidence; the default seeds were not.
 """
 
 import argparse
@@ -38,7 +38,7 @@ def main() -> None:
     parser.add_argument(
         "--seeds", type=int, default=5, help="for each defect; the sound genotype gets four times as many"
     )
-    parser.add_argument("--first-seed", type=int, default=200)
+    parser.add_argument("--first-seed", type=int, default=300)
     options = parser.parse_args()
     seeds, sound_seeds = (range(options.first_seed, options.first_seed + n * options.seeds) for n in (1, 4))
     targets = []

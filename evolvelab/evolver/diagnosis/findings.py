@@ -2,18 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from math import sqrt
 from statistics import mode
 
 from evolvelab.evolver.diagnosis.case import Case
 from evolvelab.evolver.diagnosis.causes import CAUSES
 from evolvelab.evolver.diagnosis.evidence import Evidence
-from evolvelab.journal.entries import Finding
+from evolvelab.journal.entries import Finding, Slot
 
 _LEAST_FAILURES = 3
 _LEAST_SHARE = 0.15
 """A slot is blamed once it accounts for that many failures, and for this share of all tasks."""
 _LEAST_STALE = 2
-"""Fewer do here: every memory misses a recall now and then, but a solution does not change by accident."""
+"""Fewer do here, since a solution does not change by accident."""
+_USUAL_MISSES = 0.1
+_DEVIATIONS = 1.5
+"""Even a good search misses now and then, so retrieval must also be this far above that rate."""
 _REFUTATIONS = 2
 
 
@@ -31,8 +35,7 @@ def find_defects(case: Case, evidence: Mapping[int, Evidence]) -> list[Finding]:
     blame = Counter(CAUSES[cause].slot for cause, positions in causes.items() for _ in positions)
     findings: list[Finding] = []
     for slot, failures in blame.most_common():
-        stale = slot == CAUSES["stale"].slot and len(causes.get("stale", ())) >= _LEAST_STALE
-        if slot and (stale or failures >= max(_LEAST_FAILURES, _LEAST_SHARE * len(case.outcomes))):
+        if slot and failures >= _least_failures(slot, len(case.outcomes), stale=len(causes.get("stale", ()))):
             first, *rest = (cause for cause in causes if CAUSES[cause].slot == slot)
             findings += [
                 Finding(
@@ -84,6 +87,13 @@ def headline(case: Case, gravest: Finding) -> str:
 
 def _passed(case: Case) -> str:
     return f"{len(case.outcomes) - len(case.failures)} of {len(case.outcomes)} tasks passed."
+
+
+def _least_failures(slot: Slot, tasks: int, *, stale: int) -> float:
+    if slot == CAUSES["stale"].slot and stale >= _LEAST_STALE:
+        return _LEAST_STALE
+    by_chance = tasks * _USUAL_MISSES + _DEVIATIONS * sqrt(tasks * _USUAL_MISSES * (1 - _USUAL_MISSES))
+    return max(_LEAST_FAILURES, _LEAST_SHARE * tasks, by_chance if slot == "retrieve" else 0)
 
 
 def _refuted(case: Case, evidence: Mapping[int, Evidence], cause: str) -> bool:

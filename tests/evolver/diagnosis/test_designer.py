@@ -26,7 +26,7 @@ def troubled(task, memory):
 @pytest.fixture(scope="module")
 def consult(tmp_path_factory):
     """Diagnoses one trial, with a defect in each of two slots, by whatever designer it is given."""
-    bank = {"store": {"use": "table", "capacity": 12}, "retrieve": [{"use": "all", "limit": 2}]}
+    bank = {"store": {"use": "table", "capacity": 16}, "retrieve": [{"use": "all", "limit": 2}]}
     options = {"bank": bank, "agent": troubled, "recipe": SHORT, "designer": "openai/designer"}
     with scripted_models(), searched(tmp_path_factory.mktemp("lab"), "questions", **options) as (lab, placing):
 
