@@ -67,13 +67,18 @@ class Line:
             with self._opening:
                 queue = self._queue
             queue.put(pickle.dumps((self._worker.address, ticket, method, arguments)))
-            while not wait([reply], _SECONDS_BETWEEN_CHECKS).done:
-                self._check_wanted()
+            package = self.result(reply)
         except OSError as error:
             raise errors.Outage(f"A worker lost its scheduler: {error}") from None
         finally:
             del _awaited[ticket]
-        return opened(reply.result())
+        return opened(package)
+
+    def result(self, future: Future[bytes]) -> bytes:
+        """Wait for it, but only while the run still wants this episode."""
+        while not wait([future], _SECONDS_BETWEEN_CHECKS).done:
+            self._check_wanted()
+        return future.result()
 
     def close(self) -> None:
         if "_queue" in vars(self):

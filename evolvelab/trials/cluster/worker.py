@@ -5,6 +5,7 @@ from contextlib import closing, nullcontext
 from dataclasses import dataclass
 
 from evolvelab.core.agents import Agent
+from evolvelab.core.parallel import in_background
 from evolvelab.core.tasks import Environment, Task
 from evolvelab.journal.episodes import Episode
 from evolvelab.providers.memory import GenotypeMemory
@@ -31,10 +32,12 @@ class Order:
 
 def run_episode(line_name: str, order: bytes, snapshot: bytes | None) -> bytes:
     with closing(Line(line_name)) as line:
-        return sealed(lambda: _play(pickle.loads(order), snapshot, RemoteModels(line)))
+        # On a thread of its own, so that a run's end frees the worker even from an agent that is still busy.
+        return line.result(in_background(lambda: sealed(lambda: _play(order, snapshot, RemoteModels(line)))))
 
 
-def _play(order: Order, snapshot: bytes | None, models: RemoteModels) -> Episode:
+def _play(pickled: bytes, snapshot: bytes | None, models: RemoteModels) -> Episode:
+    order: Order = pickle.loads(pickled)
     setup = order.setup
     model, embedder = models.model(setup.memory_model, "memory", repeat=order.repeat), models.embedder(setup.embedder)
     copy = snapshot and GenotypeMemory.from_snapshot(snapshot, model=model, embedder=embedder, frozen=True)
