@@ -85,10 +85,18 @@ class Lab:
         del self._open[trial.record.id]
 
     def give_experience(self, trial: Trial, site: Site, stream: Stream, *, apart_from: Iterable[Task]) -> None:
-        """What every arm starts from. Logs of the tasks that it will be scored on are set aside."""
-        scored = {query_key(task.query) for task in apart_from}
-        trial.read_logs([log for log in self._logs if query_key(log.query) not in scored])
+        """What every arm starts from."""
+        trial.read_logs(self.logs(apart_from))
         trial.study(self.shared_experience(site, stream))
+
+    def logs(self, apart_from: Iterable[Task]) -> list[Experience]:
+        """The user's logs, less those of the test and of the tasks that a trial will be scored on."""
+        if not self._logs:
+            return []
+        # With folds every task is in some fold's test, and a trial names its own.
+        tested = [] if self.settings.folds else [task for stream in self.home.plan.streams for task in stream.test]
+        set_aside = {query_key(task.query) for task in (*apart_from, *tested)}
+        return [log for log in self._logs if query_key(log.query) not in set_aside]
 
     def shared_experience(self, site: Site, stream: Stream) -> list[Episode]:
         name = trial_name("experience", site, stream)

@@ -26,7 +26,7 @@ def transfer_settings(
         raise InputError("Name where to go, with --to BENCHMARK, --model MODEL or --agent AGENT.")
     with Journal(run) as journal:
         home, result, champion = stored_settings(journal), journal.result(), champion_of(journal)
-        seeds = [journal.need(Candidate, name) for name in (result.champion_seed,) if name]
+        seeds = [journal.need(Candidate, name) for name in (result.champion_seed, result.best_seed) if name]
         tested = {arm.name for arm in result.arms}
         seen, private = _seen(journal), journal.need(Run).private
     arms = distinct([champion, *seeds, control(TRACE), control(NONE)])

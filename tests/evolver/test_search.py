@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from evolvelab.core.errors import BudgetSpent, InputError
@@ -5,6 +7,7 @@ from evolvelab.evolver.options import LimitOptions
 from evolvelab.evolver.runs import conduct, reopen
 from evolvelab.journal.entries import Diagnosis, Generation, TrialRecord
 from evolvelab.journal.journal import Journal
+from evolvelab.providers.loading import load
 from tests.support import codes
 from tests.support.labs import finished_run, scripted_models, write_yaml
 
@@ -66,6 +69,16 @@ def test_every_trial_starts_from_the_same_experience_and_is_scored_on_new_tasks(
     groups = [shared, *scored.values()]
     assert len(groups) == 5
     assert sum(map(len, groups)) == len(set().union(*groups))
+
+
+def test_no_memory_of_the_search_holds_a_log_of_a_test_task(tmp_path):
+    logs = [{"query": row["question"], "calls": [], "answer": row["answer"]} for row in codes.rows()]
+    (tmp_path / "logs.json").write_text(json.dumps(logs))
+    with evolve(tmp_path, seeds=["trace"], generations=0, experience=tmp_path / "logs.json") as journal:
+        scored = journal.outcomes("test-none", "test") + journal.outcomes("search0-trace", "learn")
+        with load(journal.memory_path("search0-trace"), frozen=True) as memory:
+            sources = {task for record in memory.records() for task in record.tasks}
+    assert sources == {row["id"] for row in codes.rows()} - {outcome.task for outcome in scored}
 
 
 def test_a_search_that_runs_short_of_tasks_says_so(tmp_path):

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
 
-from evolvelab.benchmarks.splits import query_key
 from evolvelab.core.digest import random_for
 from evolvelab.core.experience import Experience
 from evolvelab.core.models import Embedder
@@ -83,7 +82,6 @@ def write_brief(lab: Lab, diagnosis: Diagnosis, history: Sequence[Generation]) -
         return genotype_of(lab.journal.need(Candidate, id))
 
     parent, cap, last = genotype(diagnosis.candidate), lab.recipe.memory_calls, history[-1]
-    scored = {query_key(task.query) for task in lab.home.plan.search(last.number)}
     front = [one.id for one in last.placings if one.front == 0 or one.id in last.survivors]
     return Brief(
         genotype=parent,
@@ -91,7 +89,7 @@ def write_brief(lab: Lab, diagnosis: Diagnosis, history: Sequence[Generation]) -
         placings={placing.id: placing for placing in last.placings},
         mates={id: mate for id in front if id != diagnosis.candidate and (mate := genotype(id)).banks},
         ledger=read_ledger(lab.journal, history),
-        logs=[log for log in lab._logs if query_key(log.query) not in scored],
+        logs=lab.logs(lab.home.plan.search(last.number)),
         shared=_recordings(lab, trial_name("experience", lab.home, lab.home.plan.streams[0])),
         played=_recordings(lab, diagnosis.trial),
         batch=lab.recipe.batch,

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from evolvelab.benchmarks.splits import query_key
 from evolvelab.core.experience import Experience
 from evolvelab.core.memory import ORCHESTRATOR
 from evolvelab.evolver.diagnosis.needs import Need, Point, need_of, recurring_values
@@ -120,8 +119,7 @@ def open_case(lab: Lab, survivor: Placing, generation: int) -> Case:
 
 
 def _logged(lab: Lab, generation: int) -> dict[str, Lesson]:
-    set_aside = {query_key(task.query) for task in lab.home.plan.search(generation)}
-    logs = [log for log in lab._logs if query_key(log.query) not in set_aside]
+    logs = lab.logs(lab.home.plan.search(generation))
     solutions = (log.corrected() if log.passed is False else _accepted(log) for log in logs)
     return {one.task_id: Lesson(one, _BEFORE_THE_STREAM, taught=True) for one in solutions if one}
 
