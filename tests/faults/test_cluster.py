@@ -75,9 +75,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_result_for_the_same_calls(
 
 def test_a_cap_holds_on_a_cluster_and_the_run_can_leave_it(cli, hosted, run, cluster):
     options = [*hosted.options, "--model", "openai/gpt-4o-mini", "--learn-tasks", 4, "--test-tasks", 4, "--out", run]
-    stopped = cli("compare", "--provider", "trace", *options, "--cluster", cluster[0], "--max-usd", 0.003, "--json")
+    stopped = cli("compare", "--provider", "trace", *options, "--cluster", cluster[0], "--max-usd", 0.004, "--json")
     assert stopped.status == 3
-    assert 0 < json.loads(stopped.out)["spent"]["usd"] <= 0.003
+    assert 0 < json.loads(stopped.out)["spent"]["usd"] <= 0.004
     resumed = cli("resume", run, "--cluster", "none", "--max-usd", 1, "--json").json()
     assert resumed["spent"]["calls"] == len(hosted.requests)
 
