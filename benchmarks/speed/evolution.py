@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
@@ -15,6 +16,7 @@ import psutil
 import standin
 
 from evolvelab.core.digest import digest
+from evolvelab.core.errors import BudgetSpent
 from evolvelab.evolver.options import Options, evolve_settings
 from evolvelab.evolver.runs import conduct, start
 from evolvelab.journal.entries import Diagnosis, Generation
@@ -36,16 +38,16 @@ class Measured:
     designed_by_model: float
 
 
-def evolve(out: Path, url: str, *, generations: int | None = None, direct: bool = False, **options: Any) -> Measured:
+def evolve(out: Path, url: str, *, direct: bool = False, **options: Any) -> Measured:
     """With `direct`, the stand-in answers in place of litellm and the server, which takes far less time."""
     chosen = Options(
         **{"model": "openai/standin", "api_base": url, "embedder": "words", "recipe": "standard"} | options
     )
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(_measure, out, chosen, generations, direct).result()
+        return process.submit(_measure, out, chosen, direct).result()
 
 
-def _measure(out: Path, options: Options, generations: int | None, direct: bool) -> Measured:
+def _measure(out: Path, options: Options, direct: bool) -> Measured:
     theirs: list[float] = []
 
     def timed(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -59,9 +61,10 @@ def _measure(out: Path, options: Options, generations: int | None, direct: bool)
 
     litellm().completion = timed(standin.complete if direct else litellm().completion)
     WordEmbedder.embed = timed(WordEmbedder.embed)  # type: ignore[method-assign]
-    lab = start(evolve_settings(options.manifest("workflows"), options, generations=generations), out)
+    lab = start(evolve_settings(options.manifest("workflows"), options), out)
     began, cpu = time.perf_counter(), _cpu()
-    conduct(lab)
+    with suppress(BudgetSpent):  # the best so far has then taken the test
+        conduct(lab)
     seconds, cpu = time.perf_counter() - began, _cpu() - cpu
     with Journal(out) as journal:
         result = journal.result()

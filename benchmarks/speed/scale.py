@@ -1,5 +1,6 @@
 """A run of ten times the usual episodes: its time, its peak memory, and how fast `show` and `report` answer."""
 
+import json
 import subprocess
 import sys
 import time
@@ -10,15 +11,19 @@ import standin
 from evolution import Measured, evolve
 from targets import Target, finish
 
-USUAL, LONG = 3, 64
-"""Generations that come to about 2,000 and 20,000 episodes."""
+from evolvelab.evolver.recipe import read_recipe
+
+CAP = 20_800
+"""Ends the long search. The test spends less than is held back for it, so this is above 20,000."""
 
 
-def measure(out: Path, generations: int) -> Measured:
+def measure(out: Path, **changes: object) -> Measured:
+    recipe = out.with_suffix(".yaml")
+    recipe.write_text(json.dumps(read_recipe("standard").model_dump() | changes))
     with standin.serve() as server:
-        run = evolve(out, server.url, generations=generations, direct=True, concurrency=32)
+        run = evolve(out, server.url, recipe=str(recipe), direct=True, concurrency=32, max_episodes=CAP)
     print(
-        f"{generations} generations: {run.spent.episodes} episodes and {run.spent.calls} calls in {run.seconds:.0f} s "
+        f"{out.name}: {run.spent.episodes} episodes and {run.spent.calls} calls in {run.seconds:.0f} s "
         f"({run.own_cpu:.0f} s of own CPU), {run.peak_bytes / 2**20:.0f} MB at the peak"
     )
     return run
@@ -33,7 +38,8 @@ def answers(command: str, run: Path) -> Target:
 
 def main() -> None:
     with TemporaryDirectory() as folder:
-        usual, long = measure(Path(folder, "usual"), USUAL), measure(Path(folder, "long"), LONG)
+        usual = measure(Path(folder, "usual"))
+        long = measure(Path(folder, "long"), generations=1000, patience=None)
         views = [answers(command, Path(folder, "long")) for command in ("show", "report")]
     # Racing and reuse decide the exact counts, so times are compared per episode.
     slower = 10 * (long.seconds / long.spent.episodes) / (usual.seconds / usual.spent.episodes)
