@@ -36,8 +36,9 @@ def estimate(prepared: Preparation, resuming: Path | None = None) -> Estimate:
     episodes = _episodes_left(prepared, work, resuming) if resuming else work.total
     share = episodes / work.total
     lines = [(model, share * calls, read, written) for model, calls, read, written in _lines(prepared, work)]
+    recipe = prepared.settings.recipe
     return Estimate(
-        episodes=episodes,
+        episodes=episodes + round(share * work.generations * recipe.survivors * recipe.probes),
         calls=round(sum(calls for _, calls, _, _ in lines)),
         tokens=round(sum(calls * (read + written) for _, calls, read, written in lines)),
         usd=_usd(prepared, lines),

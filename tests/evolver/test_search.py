@@ -75,7 +75,7 @@ def test_no_memory_of_the_search_holds_a_log_of_a_test_task(tmp_path):
     logs = [{"query": row["question"], "calls": [], "answer": row["answer"]} for row in codes.rows()]
     (tmp_path / "logs.json").write_text(json.dumps(logs))
     with evolve(tmp_path, seeds=["trace"], generations=0, experience=tmp_path / "logs.json") as journal:
-        scored = journal.outcomes("test-none", "test") + journal.outcomes("search0-trace", "learn")
+        scored = journal.outcomes("test-none", "test")
         with load(journal.memory_path("search0-trace"), frozen=True) as memory:
             sources = {task for record in memory.records() for task in record.tasks}
     assert sources == {row["id"] for row in codes.rows()} - {outcome.task for outcome in scored}
