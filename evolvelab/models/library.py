@@ -17,6 +17,7 @@ _ENVIRONMENT = {
     "ORT_DISABLE_TELEMETRY": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "OMP_WAIT_POLICY": "PASSIVE",  # spinning threads stall llama.cpp on busy cores
+    "GOMP_SPINCOUNT": "5000",  # but sleeping at once leaves a third of each core idle with a small model
 }
 _importing = Lock()
 
