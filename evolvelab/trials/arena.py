@@ -43,16 +43,15 @@ class Arena:
     def __post_init__(self) -> None:
         self._health = Health(self.journal)
 
-    def play_all(self, jobs: Sequence[Job], *, after_each: Callable[[], None] | None = None) -> list[Played]:
+    def play_all(self, jobs: Sequence[Job], after_each: Callable[[Job, Played], None]) -> list[Played]:
         """Side by side where the memory allows it. Raises if the user's agent turns out to be broken or cut off."""
         if self.own_agent and not self._health.answered and len(jobs) > FIRST_TRIES:
-            first = self.play_all(jobs[:FIRST_TRIES], after_each=after_each)
-            return first + self.play_all(jobs[FIRST_TRIES:], after_each=after_each)
+            first = self.play_all(jobs[:FIRST_TRIES], after_each)
+            return first + self.play_all(jobs[FIRST_TRIES:], after_each)
 
         def play(job: Job) -> Played:
             played = self.play(job)
-            if after_each:
-                after_each()
+            after_each(job, played)
             return played
 
         played = side_by_side(play, jobs, threads=1 if any(job.memory.reads_write for job in jobs) else self.pool.size)

@@ -15,7 +15,7 @@ from evolvelab.journal.episodes import Episode, Outcome, Stage
 from evolvelab.journal.tracker import Tracker
 from evolvelab.providers.foreign import ForeignMemory
 from evolvelab.providers.memory import GenotypeMemory
-from evolvelab.trials.arena import Arena
+from evolvelab.trials.arena import Arena, Played
 from evolvelab.trials.feedback import Feedback, experience_of, reflect
 from evolvelab.trials.memories import NoMemory, TrialMemory, holdings_of
 from evolvelab.trials.pool import Job
@@ -94,14 +94,20 @@ class Trial:
             Job(task=task, memory=memory, episode_id=episode_id, repeat=self.record.repeat, hint=hint)
             for task, episode_id, hint in zip(tasks, self._episode_ids(stage, len(tasks)), hints, strict=True)
         ]
-        advance = self._tracker.advance if self._tracker and stage in ("learn", "test") else None
-        played = self._arena.play_all(jobs, after_each=advance)
-        for key, episode in played:
-            position = len(self.outcomes[stage])
+        positions = {job.episode_id: position for position, job in enumerate(jobs, len(self.outcomes[stage]))}
+        outcomes: dict[str, Outcome] = {}
+
+        def note(job: Job, played: Played) -> None:
+            (key, episode), position = played, positions[job.episode_id]
             outcome = Outcome.of(episode, key, trial=self.record.id, stage=stage, position=position, clock=self._clock)
+            outcomes[job.episode_id] = outcome
             if self._tracker:
                 self._arena.journal.add_outcome(outcome, episode)
-            self.outcomes[stage].append(outcome)
+                if stage in ("learn", "test"):
+                    self._tracker.advance()
+
+        played = self._arena.play_all(jobs, note)
+        self.outcomes[stage] += [outcomes[job.episode_id] for job in jobs]
         return [episode for _, episode in played]
 
     def _attempts(
