@@ -7,7 +7,7 @@ from evolvelab.evolver.racing import Race
 from evolvelab.evolver.ranking import Standing, rank
 
 RECIPE = read_yaml(bundled("evolver") / "standard.yaml")
-STANDARD = Race(tasks=RECIPE["search_tasks"], batch=RECIPE["batch"], keep=RECIPE["survivors"])
+STANDARD = Race(tasks=RECIPE["search_tasks"], batch=RECIPE["batch"], keep=RECIPE["survivors"], grace=RECIPE["grace"])
 
 Outcomes = Sequence[Sequence[float]]
 """A row per candidate, the parent first, and a column per task. All cost the same."""

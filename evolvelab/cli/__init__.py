@@ -6,7 +6,6 @@ Commands import the rest of the package inside their functions, which keeps `--h
 import sys
 from contextlib import nullcontext
 from importlib import import_module
-from importlib.util import find_spec
 from io import TextIOWrapper
 
 import typer
@@ -30,8 +29,7 @@ def build_app() -> typer.Typer:
     )
     for panel, names in COMMANDS.items():
         for name in names:
-            if find_spec(f"evolvelab.cli.{name}"):
-                app.command(rich_help_panel=panel)(getattr(import_module(f"evolvelab.cli.{name}"), name))
+            app.command(rich_help_panel=panel)(getattr(import_module(f"evolvelab.cli.{name}"), name))
     return app
 
 

@@ -11,7 +11,7 @@ from evolvelab.evolver.ranking import Standing, materially_cheaper
 
 GRACE_SHARE = 0.3
 """The share of the stream in which no one is dropped for being behind, unless a race sets its own grace."""
-EVIDENCE = 1.1
+EVIDENCE = 1.05
 """Standard errors by which a candidate must trail. A wrong drop costs little, so the bar is below a verdict's."""
 COST_CUT = 4
 """How many times the others' median cost a candidate may spend without being ahead."""

@@ -120,7 +120,7 @@ def test_the_search_ends_on_a_plateau(tmp_path):
 
 
 def test_any_number_of_survivors_and_children(tmp_path):
-    with evolve(tmp_path, survivors=2, children=2) as journal:
+    with evolve(tmp_path, survivors=2, children=2, designer="random") as journal:
         second = [child for child in journal.candidates() if child.generation == 2]
         assert len(second) == 4
         assert {child.parents[0] for child in second} == set(journal.need(Generation, 1).survivors)
