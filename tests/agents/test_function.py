@@ -11,15 +11,15 @@ import pytest
 
 from evolvelab import Action, Answer, InputError, Step, Usage
 from evolvelab.agents.function import FunctionAgent
-from evolvelab.benchmarks.taskfile import benchmark_from_rows
 from evolvelab.core.errors import BudgetSpent
 from evolvelab.core.parallel import side_by_side
 from evolvelab.trials.episode import play
 from tests.support.scripted import FixedMemory, services
+from tests.support.tasks import benchmark_of
 
 
 def run(solve, memory=None, answer="42"):
-    benchmark = benchmark_from_rows([{"query": "Six times seven?", "answer": answer, "topic": "sums"}])
+    benchmark = benchmark_of([{"query": "Six times seven?", "answer": answer, "topic": "sums"}])
     task = benchmark.tasks()[0]
     return play(FunctionAgent(solve), task, benchmark.environment(task), memory or FixedMemory("42"), services())
 

@@ -4,11 +4,11 @@ from hypothesis import strategies as st
 
 from evolvelab import Grade, InputError
 from evolvelab.benchmarks.scorers import load_scorer
-from evolvelab.benchmarks.taskfile import benchmark_from_rows
 from evolvelab.core.errors import Outage
 from evolvelab.core.models import Reply
 from evolvelab.core.tasks import Task
 from tests.support.scripted import ScriptedModel
+from tests.support.tasks import benchmark_of
 
 
 def grade(scorer, answer, expected, judge=None):
@@ -51,7 +51,7 @@ def test_the_expected_answer_itself_always_passes(text, scorer):
 @pytest.mark.parametrize(("answers", "message"), [(["1", "two"], "not one number"), (["1,5", "1.234"], "two ways")])
 def test_the_numeric_scorer_refuses_answers_that_it_cannot_read(answers, message):
     with pytest.raises(InputError, match=f"item 2.*{message}"):
-        benchmark_from_rows([{"query": answer, "answer": answer} for answer in answers], scorer="numeric")
+        benchmark_of([{"query": answer, "answer": answer} for answer in answers], scorer="numeric")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ from typing import Any
 from evolvelab.benchmarks.scorers import SCORERS, UserScorer, load_scorer
 from evolvelab.benchmarks.taskfile.columns import Columns
 from evolvelab.benchmarks.taskfile.environments import Question, UserEnvironment, grades
-from evolvelab.benchmarks.taskfile.frames import read_rows
 from evolvelab.benchmarks.taskfile.table import Table
 from evolvelab.benchmarks.taskfile.tasks import check_numbers, read_tasks, revealing_columns
 from evolvelab.core.digest import digest
@@ -48,19 +47,3 @@ class FileBenchmark(Benchmark):
         if self._maker:
             return UserEnvironment(task, public, self._scorer, self._maker, may_grade=self._may_grade)
         return Question(task, public, self._scorer)
-
-
-def benchmark_from_rows(
-    rows: Any,
-    *,
-    name: str = "tasks",
-    query_column: str | None = None,
-    answer_column: str | None = None,
-    id_column: str | None = None,
-    family_column: str | None = None,
-    scorer: Code | None = None,
-    environment: Code | None = None,
-) -> Benchmark:
-    """From a pandas frame or a list of dicts. `scorer` and `environment` may be the function or class itself."""
-    columns = Columns(query_column, answer_column, id_column, family_column)
-    return FileBenchmark(name, read_rows(rows), columns, scorer or "match", environment)

@@ -1,6 +1,5 @@
 """Rows that are typed already: Parquet files, pandas frames and lists of dicts."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -38,8 +37,3 @@ def read_rows(rows: Any) -> Table:
     if isinstance(rows, str | dict) or not hasattr(rows, "__iter__"):
         raise InputError(f"{_SOURCE} are a {type(rows).__name__}. Give a pandas frame or a list of dicts.")
     return Table(_SOURCE, items([as_json(row) for row in rows], _SOURCE))
-
-
-def write_tasks(rows: Any, path: Path) -> None:
-    """Save a frame or a list of dicts as JSONL, which reads back as the same tasks."""
-    path.write_text("".join(json.dumps(row.values) + "\n" for row in read_rows(rows).rows), encoding="utf-8")

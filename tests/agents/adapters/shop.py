@@ -2,9 +2,9 @@
 
 from evolvelab import Environment, Tool
 from evolvelab.agents.function import FunctionAgent
-from evolvelab.benchmarks.taskfile import benchmark_from_rows
 from evolvelab.trials.episode import play
 from tests.support.scripted import services
+from tests.support.tasks import benchmark_of
 
 
 class Shop(Environment):
@@ -15,6 +15,6 @@ class Shop(Environment):
 
 
 def run(solve, memory):
-    benchmark = benchmark_from_rows([{"query": "Twice the pens?", "answer": "42"}], environment=Shop)
+    benchmark = benchmark_of([{"query": "Twice the pens?", "answer": "42"}], environment=Shop)
     task = benchmark.tasks()[0]
     return play(FunctionAgent(solve), task, benchmark.environment(task), memory, services())

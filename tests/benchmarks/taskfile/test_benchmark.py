@@ -5,9 +5,9 @@ import pytest
 from evolvelab import Environment, InputError, Refused, Tool
 from evolvelab.agents.function import FunctionAgent
 from evolvelab.benchmarks.manifest import parse_manifest, read_manifest
-from evolvelab.benchmarks.taskfile import benchmark_from_rows
 from evolvelab.trials.episode import play
 from tests.support.scripted import FixedMemory, services
+from tests.support.tasks import benchmark_of
 
 ROWS = [{"query": "Stock of pens?", "answer": "3", "item": "pen"}]
 
@@ -35,7 +35,7 @@ def test_an_environment_without_a_grade_leaves_it_to_the_scorer():
         task.call("stock.count", {"item": "gold"})
         return task.call("stock.count", item=task.data["item"])
 
-    episode = run(benchmark_from_rows(ROWS, environment=Shop), solve)
+    episode = run(benchmark_of(ROWS, environment=Shop), solve)
     assert episode.grade.passed
     assert [(step.observation, step.failed) for step in episode.steps] == [
         ("stock.count needs the argument item.", True),
@@ -59,7 +59,7 @@ def test_an_environment_that_grades_needs_no_answers_and_is_closed():
         def close(self):
             closed.append(True)
 
-    benchmark = benchmark_from_rows([{"query": "Get in."}], environment=lambda task: Door())
+    benchmark = benchmark_of([{"query": "Get in."}], environment=lambda task: Door())
     assert run(benchmark, lambda task, memory: task.call("open")).grade.passed
     assert not run(benchmark, lambda task, memory: "I am in.").grade.passed
     assert len(closed) == 2
@@ -67,17 +67,17 @@ def test_an_environment_that_grades_needs_no_answers_and_is_closed():
 
 def test_a_fault_in_the_environment_is_a_broken_set_up_and_not_the_agents():
     with pytest.raises(InputError, match=r"test_benchmark.py, line \d+: on task 1, the environment raised KeyError"):
-        run(benchmark_from_rows(ROWS, environment=Shop), lambda task, memory: task.call("stock.count", item="ink"))
+        run(benchmark_of(ROWS, environment=Shop), lambda task, memory: task.call("stock.count", item="ink"))
 
 
 def test_a_failure_carries_the_right_answer():
-    grade = run(benchmark_from_rows(ROWS), lambda task, memory: "4").grade
+    grade = run(benchmark_of(ROWS), lambda task, memory: "4").grade
     assert (grade.passed, grade.answer) == (False, "3")
 
 
 def test_columns_that_give_the_answer_away_are_hidden_from_the_agent_alone():
     rows = [{**ROWS[0], "copy": 3, "Expected Output": "three"}]
-    benchmark = benchmark_from_rows(rows, scorer=lambda answer, task: task.data["copy"] == 3 and answer == '["item"]')
+    benchmark = benchmark_of(rows, scorer=lambda answer, task: task.data["copy"] == 3 and answer == '["item"]')
     assert run(benchmark, lambda task, memory: list(task.data)).grade.passed
 
 

@@ -10,9 +10,9 @@ from openpyxl import Workbook
 
 from evolvelab import InputError
 from evolvelab.benchmarks.manifest import read_manifest
-from evolvelab.benchmarks.taskfile import benchmark_from_rows, write_tasks
 from evolvelab.benchmarks.taskfile.columns import Columns
 from evolvelab.benchmarks.taskfile.delimited import read_delimited
+from tests.support.tasks import benchmark_of
 
 CSV = 'id,query,answer\n007,"Café, or tea?",NA\n008,Version?,1.10\n'
 JSONL = '{"id": "007", "query": "Café, or tea?", "answer": "NA"}\n{"id": "008", "query": "Version?", "answer": 1.10}\n'
@@ -184,14 +184,13 @@ def test_a_frame_gives_the_same_tasks_in_every_form(tmp_path):
 
     frame = pd.DataFrame(TASKS, columns=["id", "query", "answer"])
     frame = frame.assign(weight=[1.5, None], day=pd.to_datetime(["2024-01-02", None]), tags=[["a"], []])
-    tasks = benchmark_from_rows(frame.set_index("id")).tasks()
+    tasks = benchmark_of(frame.set_index("id")).tasks()
     assert [task.data for task in tasks] == [
         {"weight": 1.5, "day": "2024-01-02", "tags": ["a"]},
         {"weight": None, "day": None, "tags": []},
     ]
-    write_tasks(frame, tmp_path / "t.jsonl")
     frame.to_parquet(tmp_path / "t.parquet")
-    assert opened(tmp_path / "t.jsonl").tasks() == opened(tmp_path / "t.parquet").tasks() == tasks
+    assert opened(tmp_path / "t.parquet").tasks() == tasks
     frame[["id", "query", "answer"]].to_json(tmp_path / "t.json")
     assert understood(tmp_path / "t.json") == TASKS
 
