@@ -1,26 +1,22 @@
 """The bundled benchmarks and what each still needs here, found without opening one or importing an extra."""
 
-import shutil
 from dataclasses import dataclass
 from importlib.util import find_spec
 
 from evolvelab.benchmarks.data import fetched_folder
 from evolvelab.benchmarks.manifest import Source
+from evolvelab.benchmarks.officebench.ocr import INSTALL_TESSERACT, find_tesseract
 from evolvelab.benchmarks.textworld.engine import INSTALL_JAVA, has_java
-from evolvelab.benchmarks.web.documents import MODULES
 from evolvelab.benchmarks.web.search import search_service
 from evolvelab.core.errors import InputError
 from evolvelab.core.files import bundled, bundled_names, read_yaml, validated
+from evolvelab.core.plugins import EXTRAS
 
-_EXTRAS = {
-    "officebench": ("office", ("docx", "icalendar", "PIL", "pypdf", "pypdfium2", "reportlab")),
-    "textworld": ("textworld", ("textworld_express",)),
-    "web": ("web", MODULES),
-}
+_EXTRA_OF_KIND = {"officebench": "office", "textworld": "textworld", "web": "web"}
 
 
 @dataclass(frozen=True)
-class Entry:
+class Listing:
     name: str
     kind: str
     description: str
@@ -28,16 +24,16 @@ class Entry:
     """What the user must still do before a run."""
 
 
-def catalog() -> list[Entry]:
-    entries = []
+def catalog() -> list[Listing]:
+    listings = []
     for name in bundled_names("benchmarks"):
         path = bundled("benchmarks") / f"{name}.yaml"
         fields = read_yaml(path)
         kind = str(fields.get("kind", ""))
         source = validated(Source, fields["source"], f"{path}: source") if fields.get("source") else None
         needs = (*_data_needs(name, source), *_tool_needs(kind))
-        entries.append(Entry(name, kind, str(fields.get("description", "")), needs))
-    return entries
+        listings.append(Listing(name, kind, str(fields.get("description", "")), needs))
+    return listings
 
 
 def _data_needs(name: str, source: Source | None) -> list[str]:
@@ -48,13 +44,13 @@ def _data_needs(name: str, source: Source | None) -> list[str]:
 
 def _tool_needs(kind: str) -> list[str]:
     needs = []
-    extra, modules = _EXTRAS.get(kind, ("", ()))
-    if not all(map(find_spec, modules)):
+    extra = _EXTRA_OF_KIND.get(kind)
+    if extra and not all(map(find_spec, EXTRAS[extra])):
         needs.append(f'`pip install ".[{extra}]"`')
     if kind == "textworld" and not has_java():
         needs.append(f"Java: {INSTALL_JAVA}")
-    if kind == "officebench" and not shutil.which("tesseract"):
-        needs.append("Tesseract: `sudo apt install tesseract-ocr` (on macOS, `brew install tesseract`)")
+    if kind == "officebench" and not find_tesseract():
+        needs.append(f"Tesseract: {INSTALL_TESSERACT}")
     if kind == "web":
         try:
             search_service()

@@ -98,7 +98,7 @@ def _get_ready(begin: "Callable[[OnProgress], Lab]", *, wandb: str | None) -> "L
         # Inside an import, a library may swallow Ctrl-C or report it as a broken installation.
         in_background(lambda: import_module("evolvelab.api.driving")).result()
         if wandb:
-            require("wandb", "wandb")
+            require("wandb")
         return begin(progress)
 
 

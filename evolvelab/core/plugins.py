@@ -13,6 +13,18 @@ from typing import Any
 from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError, unknown_name
 
+EXTRAS = {
+    "dask": ("distributed",),
+    "langgraph": ("langgraph",),
+    "office": ("docx", "icalendar", "PIL", "pypdf", "pypdfium2", "reportlab"),
+    "parquet": ("pyarrow",),
+    "smolagents": ("smolagents",),
+    "textworld": ("textworld_express",),
+    "wandb": ("wandb",),
+    "web": ("bs4", "markdownify", "pypdf", "docx", "pptx"),
+}
+"""The modules that each extra installs."""
+
 _IMPORTING = RLock()
 
 
@@ -79,9 +91,9 @@ def load_file(path: Path) -> ModuleType:
         return module
 
 
-def require(extra: str, *modules: str) -> None:
+def require(extra: str) -> None:
     """Fail with the command that installs an extra, unless its modules can be imported."""
-    for module in modules:
+    for module in EXTRAS[extra]:
         try:
             import_module(module)
         except ImportError as error:

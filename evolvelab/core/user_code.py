@@ -54,7 +54,7 @@ class UserCode:
 
     @cached_property
     def _pickled(self) -> bytes:
-        require("dask", "cloudpickle")
+        require("dask")
         import cloudpickle
 
         module = inspect.getmodule(self.target)

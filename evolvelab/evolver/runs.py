@@ -190,7 +190,7 @@ def _pool(prepared: Preparation) -> Pool:
     size = limits.concurrency * (3 if hosted else 1)
     if not limits.on_cluster:
         return Threads(prepared.gateway, size=size, timeout=limits.timeout)
-    require("dask", "distributed")
+    require("dask")
     from evolvelab.trials.cluster.pool import Cluster
 
     for ground in prepared.grounds:  # code that cannot travel is refused now

@@ -25,7 +25,7 @@ _NOTHING_ELSE = {
 
 def log_run(journal: Journal, project: str) -> str:
     """As a new run of `project`, which may be `entity/project`. Gives its address, or its folder when offline."""
-    require("wandb", "wandb")
+    require("wandb")
     import wandb
 
     run, result = journal.need(Run), journal.result()

@@ -17,7 +17,7 @@ from evolvelab.core.usage import Usage
 
 def from_langgraph(graph: Any, *, use_async: bool = False) -> Solve:
     """`graph` is compiled, or is a function that makes one from the task's tools. Async nodes need `use_async`."""
-    require("langgraph", "langgraph")
+    require("langgraph")
     if not (hasattr(graph, "invoke") or callable(graph)):
         raise InputError(f"from_langgraph was given a {type(graph).__name__}. Pass what its compile() returns.")
 

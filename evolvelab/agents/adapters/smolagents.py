@@ -16,7 +16,7 @@ from evolvelab.core.usage import Usage
 
 def from_smolagents(make_agent: Callable[..., Any]) -> Solve:
     """`make_agent()` gives a new agent for each task. If it takes an argument, that is the task's tools."""
-    require("smolagents", "smolagents")
+    require("smolagents")
     from smolagents import MultiStepAgent
 
     if isinstance(make_agent, MultiStepAgent):

@@ -8,7 +8,7 @@ from typing import Literal
 from evolvelab.benchmarks.data import content_digest, data_folder
 from evolvelab.benchmarks.manifest import Manifest
 from evolvelab.benchmarks.officebench.environment import OfficeBenchEnvironment, TaskFile
-from evolvelab.benchmarks.officebench.formats import tesseract
+from evolvelab.benchmarks.officebench.ocr import tesseract
 from evolvelab.benchmarks.published import WRONG_FOLDER, read_json, subfolder
 from evolvelab.core.errors import InputError
 from evolvelab.core.files import validated
@@ -29,7 +29,7 @@ class OfficeBenchManifest(Manifest):
     """Also run the tasks that pass by doing nothing, and those whose checks are broken."""
 
     def open(self, data: Path | None) -> Benchmark:
-        require("office", "docx", "icalendar", "PIL", "pypdf", "pypdfium2", "reportlab")
+        require("office")
         return OfficeBench(self, subfolder(data_folder(self, data), "tasks"))
 
 

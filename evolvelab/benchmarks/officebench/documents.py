@@ -6,6 +6,7 @@ from typing import Annotated
 from evolvelab.benchmarks.functions import Apps
 from evolvelab.benchmarks.officebench import formats
 from evolvelab.benchmarks.officebench.desk import Desk, unquoted
+from evolvelab.benchmarks.officebench.ocr import image_text
 from evolvelab.core.errors import PromptTooLong, Refused
 from evolvelab.core.models import Prompt, chat
 
@@ -103,7 +104,7 @@ class Pdf:
 
 def recognize_file(desk: Desk, file_path: str) -> str:
     """Read the text in an image."""
-    text = formats.image_text(desk.file(file_path))
+    text = image_text(desk.file(file_path))
     if not text:
         raise Refused("No text was recognised.")
     return text

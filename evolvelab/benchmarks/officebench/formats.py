@@ -2,9 +2,6 @@
 
 import io
 import logging
-import os
-import shutil
-import subprocess
 import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,7 +10,7 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from evolvelab.core.errors import InputError, Refused, ToolFault
+from evolvelab.core.errors import Refused
 
 if TYPE_CHECKING:
     from docx.document import Document
@@ -21,8 +18,6 @@ if TYPE_CHECKING:
     from openpyxl.worksheet.worksheet import Worksheet
 
 _PDFIUM = Lock()  # the library is not thread-safe, even across documents
-_OCR_SECONDS = 120
-_IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP")
 
 
 @contextmanager
@@ -138,42 +133,3 @@ def write_first_page(pdf: Path, image: Path) -> None:
         picture.save(image)
     except (ValueError, KeyError) as error:
         raise Refused(f"{image.name} needs the suffix of an image format, such as .png or .jpg.") from error
-
-
-def tesseract() -> str:
-    program = shutil.which("tesseract")
-    if program is None:
-        raise InputError(
-            "OfficeBench reads images with Tesseract, which is not on the PATH. Install it with "
-            "`sudo apt-get install tesseract-ocr` (Debian, Ubuntu) or `brew install tesseract` (macOS)."
-        )
-    return program
-
-
-def image_text(path: Path) -> str:
-    from PIL import Image
-
-    # Tesseract takes input that is no image for a list of files to read, so it only ever gets pixels that we encoded.
-    pixels = io.BytesIO()
-    with reading(path, "image") as content, Image.open(io.BytesIO(content), formats=_IMAGE_FORMATS) as image:
-        colours = image.convert("RGBA")
-        page = Image.alpha_composite(Image.new("RGBA", image.size, "white"), colours)
-        page.convert("RGB").save(pixels, "PNG", compress_level=1)
-    return _recognised(tesseract(), pixels.getvalue())
-
-
-@lru_cache(maxsize=32)
-def _recognised(program: str, png: bytes) -> str:
-    one_thread = {**os.environ, "OMP_THREAD_LIMIT": "1"}  # episodes already run side by side
-    try:
-        done = subprocess.run(
-            [program, "stdin", "stdout"],
-            input=png,
-            capture_output=True,
-            timeout=_OCR_SECONDS,
-            env=one_thread,
-            check=True,
-        )
-    except subprocess.SubprocessError as error:
-        raise ToolFault("Text recognition failed.") from error
-    return done.stdout.decode(errors="replace").strip()

@@ -12,7 +12,7 @@ _SOURCE = "The tasks"
 
 
 def read_parquet(path: Path) -> Table:
-    require("parquet", "pyarrow")
+    require("parquet")
     from pyarrow import ArrowException, parquet
 
     try:

@@ -48,7 +48,7 @@ def has_java() -> bool:
 
 
 def check_installed() -> None:
-    require("textworld", "textworld_express")
+    require("textworld")
     if not has_java():
         raise InputError(f"TextWorld needs Java, in JAVA_HOME or else on the PATH. Install it with {INSTALL_JAVA}.")
 

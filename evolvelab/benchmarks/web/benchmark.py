@@ -10,7 +10,7 @@ from pydantic import Field
 from evolvelab.benchmarks.data import data_folder
 from evolvelab.benchmarks.manifest import Manifest
 from evolvelab.benchmarks.published import WRONG_FOLDER
-from evolvelab.benchmarks.web.documents import MODULES, is_media
+from evolvelab.benchmarks.web.documents import is_media
 from evolvelab.benchmarks.web.environment import Limits, Research
 from evolvelab.benchmarks.web.layouts import LAYOUTS, LayoutName
 from evolvelab.benchmarks.web.rows import read_rows
@@ -60,7 +60,7 @@ class WebBenchmark(Benchmark):
         return self._tasks
 
     def check_ready(self) -> None:
-        require("web", *MODULES)
+        require("web")
         search_service()
 
     def environment(self, task: Task) -> Research:

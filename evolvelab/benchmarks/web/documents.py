@@ -14,9 +14,6 @@ from evolvelab.core.errors import Refused
 from evolvelab.core.plugins import require
 from evolvelab.core.transcript import clip
 
-MODULES = ("bs4", "markdownify", "pypdf", "docx", "pptx")
-"""What the `web` extra installs."""
-
 _MAX_CHARACTERS = 1_000_000
 _MAX_UNPACKED_BYTES = 100_000_000
 _READABLE = "PDF, Word (docx), Excel (xlsx), PowerPoint (pptx), HTML, CSV, text and zip files can"
@@ -53,7 +50,7 @@ def to_text(content: bytes, name: str, *, media_type: str = "", charset: str | N
     except Refused:
         raise
     except ImportError:
-        require("web", *MODULES)
+        require("web")
         raise
     except Exception as error:  # the parsers raise nearly anything on a damaged file
         raise Refused(f"{name} cannot be read: it is damaged or locked ({type(error).__name__}).") from error

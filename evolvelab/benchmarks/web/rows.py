@@ -45,7 +45,7 @@ def _csv(path: Path) -> Iterator[tuple[str, Any]]:
 
 
 def _parquet(path: Path) -> Iterator[tuple[str, Any]]:
-    require("parquet", "pyarrow")
+    require("parquet")
     from pyarrow import ArrowException, parquet
 
     try:

@@ -75,7 +75,7 @@ def test_a_missing_tesseract_gives_the_install_command(episode, monkeypatch):
     do = episode()
     make_image(do, "text")
     monkeypatch.setenv("PATH", "")
-    with pytest.raises(InputError, match="apt-get install tesseract-ocr"):
+    with pytest.raises(InputError, match="apt install tesseract-ocr"):
         do("ocr.recognize_file", file_path=PNG)
 
 

@@ -175,7 +175,7 @@ def test_flawed_tasks_are_left_out_and_named(shared_data, officebench):
 
 def test_a_run_is_told_of_a_missing_tesseract_before_it_starts(officebench, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    with pytest.raises(InputError, match="apt-get install tesseract-ocr"):
+    with pytest.raises(InputError, match="apt install tesseract-ocr"):
         officebench.check_ready()
 
 
