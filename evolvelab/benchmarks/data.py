@@ -1,16 +1,13 @@
 """Where a benchmark's published data lives on this machine."""
 
 import hashlib
-import os
 from collections.abc import Iterable
 from pathlib import Path
-
-from platformdirs import user_cache_path
 
 from evolvelab.benchmarks.manifest import Manifest, Source
 from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError
-from evolvelab.core.files import bundled_names
+from evolvelab.core.files import bundled_names, cache_folder
 
 
 def data_folder(manifest: Manifest, data: Path | None) -> Path:
@@ -37,9 +34,8 @@ def data_folder(manifest: Manifest, data: Path | None) -> Path:
 
 def fetched_folder(source: Source) -> Path:
     """Where `fetch` puts a source. It exists only once whole, and manifests with the same source share it."""
-    cache = Path(os.environ.get("EVOLVELAB_CACHE") or user_cache_path("evolvelab")).expanduser()
     key = digest(source.host, source.revision, sorted(source.paths), source.sha256)[:12]
-    return cache / "data" / f"{source.repository.replace('/', '--')}-{key}"
+    return cache_folder() / "data" / f"{source.repository.replace('/', '--')}-{key}"
 
 
 def content_digest(folder: Path, paths: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
-"""The files that users edit: where the bundled ones are, and reading them with errors that say what to fix."""
+"""Where bundled and cached files are, and reading a file with errors that say what to fix."""
 
+import os
 import re
 import unicodedata
 from difflib import get_close_matches
@@ -28,6 +29,13 @@ def bundled(folder: str) -> Path:
     package = Path(__file__).resolve().parent.parent
     inside = package / "_data" / folder
     return inside if inside.is_dir() else package.parent / folder
+
+
+def cache_folder() -> Path:
+    """Where converted models and fetched data are kept."""
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("EVOLVELAB_CACHE") or user_cache_path("evolvelab")).expanduser()
 
 
 def bundled_names(folder: str) -> list[str]:

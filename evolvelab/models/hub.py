@@ -1,4 +1,4 @@
-"""Files from the Hugging Face hub or a folder, and the cache for what is made from them."""
+"""Files from the Hugging Face hub or a folder."""
 
 import os
 from pathlib import Path
@@ -16,12 +16,6 @@ class MissingFile(InputError):
 
 def no_progress(what: str, done: int, total: int | None) -> None:
     """For callers with nobody watching."""
-
-
-def cache_folder() -> Path:
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("EVOLVELAB_CACHE") or user_cache_path("evolvelab")).expanduser()
 
 
 def local_threads() -> int:
