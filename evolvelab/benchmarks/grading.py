@@ -10,8 +10,7 @@ from typing import Any
 
 from evolvelab.benchmarks.calls import read_calls
 from evolvelab.benchmarks.splits import query_key
-from evolvelab.benchmarks.taskfile.formats import check_size, read_source
-from evolvelab.benchmarks.taskfile.records import read_values
+from evolvelab.benchmarks.taskfile.formats import read_json_rows
 from evolvelab.benchmarks.taskfile.table import as_json, as_text
 from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError, Refused
@@ -33,8 +32,7 @@ class Recording:
 
 def read_recordings(path: Path, benchmark: Benchmark) -> list[Recording]:
     """Every row, in order. All are checked before any is graded."""
-    check_size(path)
-    rows = read_values(read_source(path).text, str(path))
+    rows = read_json_rows(path)
     if not rows:
         raise InputError(f"{path}: there are no runs in it. {_FORM}")
     index = _TaskIndex(benchmark)

@@ -7,8 +7,8 @@ from typing import Any
 
 from evolvelab.benchmarks.calls import read_calls
 from evolvelab.benchmarks.taskfile.columns import USUAL_NAMES, Columns, simplified
-from evolvelab.benchmarks.taskfile.formats import JSON, check_size, read_source, read_table
-from evolvelab.benchmarks.taskfile.records import items, read_values
+from evolvelab.benchmarks.taskfile.formats import JSON, read_json_rows, read_table
+from evolvelab.benchmarks.taskfile.records import items
 from evolvelab.benchmarks.taskfile.table import Row, as_json, as_text
 from evolvelab.core.errors import InputError
 from evolvelab.core.experience import Experience
@@ -33,8 +33,7 @@ def read_logs(path: Path | str) -> list[Experience]:
 def _rows(path: Path) -> list[Row]:
     if path.suffix.lower() not in JSON:
         return read_table(path, Columns()).rows
-    check_size(path)
-    rows = read_values(read_source(path).text, str(path))
+    rows = read_json_rows(path)
     if rows and all(is_message(row.values) for row in rows):  # the whole file is one conversation
         return [Row(rows[0].place, [row.values for row in rows])]
     if len(rows) == 1 and isinstance(rows[0].values, dict):

@@ -5,8 +5,8 @@ from pathlib import Path
 from evolvelab.benchmarks.taskfile.columns import Columns
 from evolvelab.benchmarks.taskfile.delimited import read_delimited
 from evolvelab.benchmarks.taskfile.frames import read_parquet
-from evolvelab.benchmarks.taskfile.records import read_records
-from evolvelab.benchmarks.taskfile.table import MAX_BYTES, Table
+from evolvelab.benchmarks.taskfile.records import read_records, read_values
+from evolvelab.benchmarks.taskfile.table import MAX_BYTES, Row, Table
 from evolvelab.core.decoding import Decoded, decode
 from evolvelab.core.errors import InputError
 from evolvelab.core.files import read_bytes, unfenced
@@ -23,14 +23,14 @@ def read_table(path: Path, columns: Columns, sheet: str | None = None) -> Table:
         raise InputError(f"{path}: this kind of file cannot be read. Use .csv, .tsv, .jsonl, .json, .xlsx or .parquet.")
     if sheet and suffix not in _WORKBOOKS:
         raise InputError(f"{path}: only a workbook has sheets. Leave --sheet out.")
-    check_size(path)
+    _check_size(path)
     if suffix in _WORKBOOKS:
         from evolvelab.benchmarks.taskfile.workbook import read_workbook
 
         return read_workbook(path, columns, sheet)
     if suffix in _PARQUET:
         return read_parquet(path)
-    text, guess = read_source(path)
+    text, guess = _read_source(path)
     if suffix in JSON:
         table = Table(str(path), read_records(text, columns, str(path)))
     else:
@@ -43,7 +43,13 @@ def read_table(path: Path, columns: Columns, sheet: str | None = None) -> Table:
     return table
 
 
-def check_size(path: Path) -> None:
+def read_json_rows(path: Path) -> list[Row]:
+    """The values of a JSON or JSONL file that holds something other than tasks."""
+    _check_size(path)
+    return read_values(_read_source(path).text, str(path))
+
+
+def _check_size(path: Path) -> None:
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check the path.")
     size = path.stat().st_size
@@ -53,7 +59,7 @@ def check_size(path: Path) -> None:
         raise InputError(f"{path}: it has {size / 1e6:.1f} MB, and the limit is {MAX_BYTES // 10**6} MB. Use a sample.")
 
 
-def read_source(path: Path) -> Decoded:
+def _read_source(path: Path) -> Decoded:
     raw = read_bytes(path)
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
         raise InputError(f"{path}: it is a workbook or an archive, not text. Give it its own extension, or unpack it.")

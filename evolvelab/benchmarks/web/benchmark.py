@@ -9,15 +9,15 @@ from pydantic import Field
 
 from evolvelab.benchmarks.data import data_folder
 from evolvelab.benchmarks.manifest import Manifest
-from evolvelab.benchmarks.published import WRONG_FOLDER
+from evolvelab.benchmarks.published import AS_PUBLISHED, WRONG_FOLDER, read_published_rows
 from evolvelab.benchmarks.web.documents import is_media
 from evolvelab.benchmarks.web.environment import Limits, Research
 from evolvelab.benchmarks.web.layouts import LAYOUTS, LayoutName
-from evolvelab.benchmarks.web.rows import read_rows
 from evolvelab.benchmarks.web.scoring import SCORERS, ScorerName
 from evolvelab.benchmarks.web.search import search_service
 from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError
+from evolvelab.core.files import read_bytes
 from evolvelab.core.plugins import require
 from evolvelab.core.tasks import Benchmark, Task
 
@@ -64,23 +64,17 @@ class WebBenchmark(Benchmark):
         search_service()
 
     def environment(self, task: Task) -> Research:
-        attachment = self._read_attachment(task) if "attachment" in task.data else None
+        attachment = read_bytes(self._attachment(task)) if "attachment" in task.data else None
         return Research(task, scorer=self.manifest.scorer, limits=self.manifest.limits, attachment=attachment)
 
     def _attachment(self, task: Task) -> Path:
         return self.folder / str(task.data["attachment"])
 
-    def _read_attachment(self, task: Task) -> bytes:
-        path = self._attachment(task)
-        try:
-            return path.read_bytes()
-        except OSError as error:
-            raise InputError(f"{path}: cannot be read ({error.strerror}). Check its permissions.") from error
-
     def _with_attachment_digest(self, task: Task) -> Task:
         if "attachment" not in task.data:
             return task
-        return replace(task, data={**task.data, "sha256": hashlib.sha256(self._read_attachment(task)).hexdigest()})
+        content = read_bytes(self._attachment(task))
+        return replace(task, data={**task.data, "sha256": hashlib.sha256(content).hexdigest()})
 
     def _notices(self, lacking: list[str]) -> list[str]:
         notices = ["The web changes. All arms of one run see the same pages, but two runs may not."]
@@ -107,12 +101,12 @@ def _find(folder: Path, file: Path) -> Path:
 
 
 def _read_tasks(manifest: WebManifest, file: Path) -> list[Task]:
-    rows = read_rows(file)
+    rows = read_published_rows(file)
     if manifest.sample and manifest.sample < len(rows):
         rows = Random(_MEMEVOLVE_SEED).sample(rows, manifest.sample)
     tasks: dict[str, Task] = {}
     for row in rows:
         task = LAYOUTS[manifest.layout](row)
         if tasks.setdefault(task.id, task) is not task:
-            raise InputError(f"{row.place}: the id {task.id} is used twice. Use the file as it was published.")
+            raise InputError(f"{row.place}: the id {task.id} is used twice. {AS_PUBLISHED}")
     return list(tasks.values())

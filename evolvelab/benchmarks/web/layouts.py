@@ -5,33 +5,16 @@ import binascii
 from collections.abc import Callable, Mapping
 from itertools import cycle
 from pathlib import PureWindowsPath
-from typing import Any, Literal
+from typing import Literal
 
+from evolvelab.benchmarks.published import AS_PUBLISHED, PublishedRow
 from evolvelab.core.errors import InputError
 from evolvelab.core.tasks import Task
 
 LayoutName = Literal["gaia", "taskcraft", "webwalkerqa", "xbench"]
 
 
-class Row:
-    """A published row. The case of its field names varies between releases."""
-
-    def __init__(self, fields: Mapping[str, Any], number: int, place: str) -> None:
-        self.fields = {str(name).strip().lower(): value for name, value in fields.items()}
-        self.number = number
-        self.place = place
-
-    def optional(self, *names: str) -> str:
-        values = (str(self.fields[name]).strip() for name in names if self.fields.get(name) is not None)
-        return next(filter(None, values), "")
-
-    def required(self, *names: str) -> str:
-        if value := self.optional(*names):
-            return value
-        raise InputError(f"{self.place}: `{names[0]}` is missing or empty. Use the file as it was published.")
-
-
-def _gaia(row: Row) -> Task:
+def _gaia(row: PublishedRow) -> Task:
     answer = row.required("final answer")
     if answer == "?":
         raise InputError(f"{row.place}: the answer is withheld, as in GAIA's test split. Use the validation split.")
@@ -42,33 +25,33 @@ def _gaia(row: Row) -> Task:
     return Task(row.required("task_id"), row.required("question"), answer, f"level {row.required('level')}", data=data)
 
 
-def _webwalkerqa(row: Row) -> Task:
+def _webwalkerqa(row: PublishedRow) -> Task:
     info = row.fields.get("info")
-    details = Row(info if isinstance(info, Mapping) else {}, row.number, row.place)
+    details = PublishedRow(info if isinstance(info, Mapping) else {}, row.number, row.place)
     family = details.optional("difficulty_level").lower()
     data = {"root_url": row.required("root_url")}
     return Task(str(row.number), row.required("question"), row.required("answer"), family, data=data)
 
 
-def _taskcraft(row: Row) -> Task:
+def _taskcraft(row: PublishedRow) -> Task:
     hops = row.optional("valid_hop")
     query, answer = row.required("query", "question"), row.required("golden_answer", "answer")
     return Task(str(row.number), query, answer, f"{hops}-hop" if hops else "")
 
 
-def _xbench(row: Row) -> Task:
+def _xbench(row: PublishedRow) -> Task:
     key = row.required("canary").encode()
 
     def decoded(name: str) -> str:
         try:
             return bytes(a ^ b for a, b in zip(base64.b64decode(row.required(name)), cycle(key))).decode().strip()
         except (binascii.Error, ValueError) as error:
-            raise InputError(f"{row.place}: `{name}` does not decode. Use the file as it was published.") from error
+            raise InputError(f"{row.place}: `{name}` does not decode. {AS_PUBLISHED}") from error
 
     return Task(row.required("id"), decoded("prompt"), decoded("answer"))
 
 
-LAYOUTS: dict[LayoutName, Callable[[Row], Task]] = {
+LAYOUTS: dict[LayoutName, Callable[[PublishedRow], Task]] = {
     "gaia": _gaia,
     "taskcraft": _taskcraft,
     "webwalkerqa": _webwalkerqa,

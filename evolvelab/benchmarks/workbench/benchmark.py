@@ -1,15 +1,13 @@
 """WorkBench's tasks and starting data, read from its published files."""
 
 import ast
-import csv
-import io
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 from evolvelab.benchmarks.data import data_folder
 from evolvelab.benchmarks.manifest import Manifest
-from evolvelab.benchmarks.published import read_published, subfolder
+from evolvelab.benchmarks.published import AS_PUBLISHED, read_published, read_published_rows, subfolder
 from evolvelab.benchmarks.workbench import analytics, calendar, customers, email, projects
 from evolvelab.benchmarks.workbench.environment import APPS, DIRECTORY, WorkBenchEnvironment
 from evolvelab.benchmarks.workbench.office import Office, Row, Table
@@ -20,7 +18,6 @@ from evolvelab.core.transcript import write_action
 
 _CRM = "customer_relationship_manager"
 _DOMAINS = ("analytics", "calendar", _CRM, "email", "multi_domain", "project_management")
-_AS_PUBLISHED = "Use the file as it was published at the manifest's revision."
 
 
 class WorkBenchManifest(Manifest):
@@ -67,13 +64,10 @@ def _read_office(folder: Path) -> Office:
 
 
 def _read_rows(path: Path, columns: Sequence[str]) -> tuple[Row, ...]:
-    reader = csv.DictReader(io.StringIO(read_published(path), newline=None))
-    try:
-        if missing := [name for name in columns if name not in (reader.fieldnames or ())]:
-            raise InputError(f"{path}: it has no column {missing[0]!r}. {_AS_PUBLISHED}")
-        return tuple({name: row[name] or None for name in columns} for row in reader)
-    except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num}: not valid CSV ({error}). {_AS_PUBLISHED}") from error
+    rows = read_published_rows(path)
+    if missing := [name for name in columns if name not in rows[0].fields]:
+        raise InputError(f"{path}: it has no column {missing[0]!r}. {AS_PUBLISHED}")
+    return tuple({name: row.fields[name] or None for name in columns} for row in rows)
 
 
 def _read_tasks(folder: Path, domain: str) -> Iterator[Task]:
@@ -84,7 +78,7 @@ def _read_tasks(folder: Path, domain: str) -> Iterator[Task]:
             calls = [_read_call(call) for call in ast.literal_eval(row["answer"] or "")]
             apps = [_CRM if app == "crm" else app for app in ast.literal_eval(row["domains"] or "")]
         except (SyntaxError, ValueError, TypeError) as error:
-            raise InputError(f"{path}, task {number}: its answer or domains cannot be read. {_AS_PUBLISHED}") from error
+            raise InputError(f"{path}, task {number}: its answer or domains cannot be read. {AS_PUBLISHED}") from error
         template = templates.setdefault(row["base_template"], len(templates) + 1)
         answer = "\n".join(write_action(Action(**call)) for call in calls)
         data = {"calls": calls, "apps": apps}
