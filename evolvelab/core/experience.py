@@ -58,12 +58,12 @@ class Experience:
     def from_trajectory(cls, data: TrajectoryData) -> Self:
         metadata = data.metadata or {}
         passed = metadata.get("is_correct")
-        texts: dict[str, Any] = {name: _text(metadata.get(name)) for name in _TEXT_METADATA}
+        texts: dict[str, Any] = {name: field_text(metadata.get(name)) for name in _TEXT_METADATA}
         texts["episode_id"] = texts["episode_id"] or data.query
         return cls(
             query=data.query,
             steps=read_steps(data.trajectory),
-            answer=_text(data.result),
+            answer=field_text(data.result),
             passed=None if passed is None else bool(passed),
             correction=read_steps(metadata.get("correction")),
             tools=tuple(Tool(**tool) for tool in metadata.get("tools", ())),
@@ -83,19 +83,19 @@ def _step(entry: Any) -> Step:
     if isinstance(entry, Step):
         return entry
     if not isinstance(entry, Mapping):
-        return Step(thought=_text(entry))
+        return Step(thought=field_text(entry))
     if "tool" not in entry:
-        return Step(thought=_text(entry.get("content") or entry))
+        return Step(thought=field_text(entry.get("content") or entry))
     arguments = entry.get("arguments") or entry.get("args") or {}
     action = Action(str(entry["tool"]), arguments if isinstance(arguments, Mapping) else {"input": arguments})
     return Step(
         action=action if entry["tool"] else None,
-        observation=_text(entry.get("observation")),
+        observation=field_text(entry.get("observation")),
         failed=bool(entry.get("failed")),
-        thought=_text(entry.get("thought")),
-        role=_text(entry.get("agent")),
-        subtask=_text(entry.get("subtask")),
-        skill=_text(entry.get("skill")),
+        thought=field_text(entry.get("thought")),
+        role=field_text(entry.get("agent")),
+        subtask=field_text(entry.get("subtask")),
+        skill=field_text(entry.get("skill")),
     )
 
 
@@ -116,7 +116,8 @@ def _entry(step: Step) -> dict[str, Any]:
     }
 
 
-def _text(value: Any) -> str:
+def field_text(value: Any) -> str:
+    """A loose field as text: JSON if it has structure, and "" if it is missing."""
     if isinstance(value, Mapping | list):
         return json.dumps(value, ensure_ascii=False, default=str)
     return "" if value is None else str(value)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from evolvelab.core.experience import Experience
+from evolvelab.core.experience import Experience, field_text
 from evolvelab.core.models import Message
 from evolvelab.core.tasks import Action, Step
 
@@ -24,9 +24,7 @@ def content_text(content: Any) -> str:
     """The text of a message's content, which may be a list of parts."""
     if isinstance(content, list) and all(isinstance(part, Mapping) and "type" in part for part in content):
         return "\n".join(str(part["text"]) for part in content if part.get("text"))
-    if isinstance(content, Mapping | list):
-        return json.dumps(content, ensure_ascii=False, default=str)
-    return "" if content is None else str(content)
+    return field_text(content)
 
 
 def read_messages(messages: Iterable[Message]) -> Experience:

@@ -1,7 +1,6 @@
 """Ways of cutting up and abstracting an episode that need no model."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +8,7 @@ from evolvelab.core.experience import Experience
 from evolvelab.core.memory import ORCHESTRATOR
 from evolvelab.core.tasks import Step, Tool
 from evolvelab.core.transcript import write_subtask
+from evolvelab.providers.words import whole_word
 
 FAILED = "This attempt failed:"
 
@@ -51,33 +51,21 @@ def account(experience: Experience, room: int, *, labelled: bool = True) -> str:
 
 def pattern(text: str, steps: Iterable[Step]) -> str:
     """A request without the values that its actions took from it, so that requests of one kind look alike."""
-    values = {value for step in steps if step.action for value in _values(list(step.action.arguments.values()))}
+    values = {value for step in steps if step.action for value in _values(step.action.arguments)}
     for value in sorted(values, key=lambda value: (-len(value), value)):
-        text = _whole(value).sub("…", text)
+        text = whole_word(value).sub("…", text)
     return text
 
 
 def procedure(query: str, steps: Iterable[Step]) -> list[str]:
     """The actions that worked, without the values that the request gave. Equal for tasks that were done alike."""
-    return [
-        " ".join(
-            [
-                step.action.tool,
-                *(v for v in _values(list(step.action.arguments.values())) if not _whole(v).search(query)),
-            ]
-        )
-        for step in steps
-        if step.action and not step.failed
-    ]
-
-
-def _whole(value: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w){re.escape(value)}(?!\w)", re.IGNORECASE)
+    actions = [step.action for step in steps if step.action and not step.failed]
+    return [" ".join([a.tool, *(v for v in _values(a.arguments) if not whole_word(v).search(query))]) for a in actions]
 
 
 def _values(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
+    if isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
             yield from _values(item)
     elif text := str(value).strip()[:200]:
         yield text

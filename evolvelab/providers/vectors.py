@@ -12,12 +12,14 @@ from evolvelab.providers.records import storable
 
 Vectors = NDArray[np.float32]
 
+_REMEMBERED = 2048
+
 
 class Embeddings:
     """Remembers the latest texts, since a task is embedded once to recall and again to be stored."""
 
-    def __init__(self, embedder: Embedder, size: int = 2048) -> None:
-        self._embedder, self._size = embedder, size
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
         self._known: OrderedDict[str, Vectors] = OrderedDict()
         self._lock = Lock()
 
@@ -28,7 +30,7 @@ class Embeddings:
             found |= zip(missing, self._embedder.embed([storable(text) or " " for text in missing]), strict=True)
             with self._lock:
                 self._known.update(found)
-                while len(self._known) > self._size:
+                while len(self._known) > _REMEMBERED:
                     self._known.popitem(last=False)
         return np.array([found[text] for text in texts], dtype=np.float32)
 

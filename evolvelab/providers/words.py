@@ -1,4 +1,4 @@
-"""The words of a text, for keyword search."""
+"""The words of a text, for matching without a model."""
 
 import math
 import re
@@ -21,3 +21,8 @@ def overlap(one: str, other: str) -> float:
     """The cosine of two texts' sets of words."""
     first, second = set(words(one)), set(words(other))
     return len(first & second) / math.sqrt(len(first) * len(second)) if first and second else 0.0
+
+
+def whole_word(text: str) -> re.Pattern[str]:
+    """Finds the text in any letter case, but not inside a longer word."""
+    return re.compile(rf"(?<!\w){re.escape(text)}(?!\w)", re.IGNORECASE)

@@ -12,6 +12,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from evolvelab.core.sources import is_users
+
 _CONTAINERS = (dict, list, tuple, set, frozenset, deque)
 _SCALARS = (str, bytes, int, float, type(None))
 
@@ -21,9 +23,13 @@ class Snapshot:
 
     def __init__(self, provider: object, folder: Path, spare: Path) -> None:
         self._folder, self._spare = folder, spare
-        modules = [module for name, module in list(sys.modules.items()) if _is_users(name)]
+        modules = [module for name, module in list(sys.modules.items()) if _is_users_module(name)]
         classes = [each for module in modules for each in vars(module).values() if inspect.isclass(each)]
-        self._owners = [provider, *modules, *dict.fromkeys(each for each in classes if _is_users(each.__module__))]
+        self._owners = [
+            provider,
+            *modules,
+            *dict.fromkeys(each for each in classes if _is_users_module(each.__module__)),
+        ]
         pickler = _Copier(provider)
         self._state = pickler.dumps([_variables(owner) for owner in self._owners])
         self._shared = pickler.shared
@@ -105,7 +111,7 @@ class _Copier(_Pickler):
     def shares(self, value: Any) -> bool:
         if super().shares(value) or type(value).__module__.startswith("evolvelab.providers.foreign"):
             return True
-        if _is_users(type(value).__module__) or inspect.ismethod(value):
+        if _is_users_module(type(value).__module__) or inspect.ismethod(value):
             return False
         try:
             _Pickler().dumps(value)
@@ -125,14 +131,11 @@ def _variables(owner: Any) -> dict[str, Any]:
 
 
 @cache
-def _is_users(module: str) -> bool:
+def _is_users_module(module: str) -> bool:
     file = getattr(sys.modules.get(module), "__dict__", {}).get("__file__") or ""
     if module.partition(".")[0] in {"__main__", "evolvelab", *sys.stdlib_module_names} or not file.endswith(".py"):
         return False
-    if module.startswith("EvolveLab."):
-        return True
-    installed = {"site-packages", "dist-packages"} & set(Path(file).parts)
-    return not installed and not Path(file).is_relative_to(Path(inspect.__file__).parent)
+    return module.startswith("EvolveLab.") or is_users(file)
 
 
 def _is_open_database(value: Any) -> bool:

@@ -11,6 +11,7 @@ from evolvelab.core.experience import Experience
 from evolvelab.core.tasks import Action
 from evolvelab.core.transcript import clip
 from evolvelab.providers.skills.program import CALL_TOOL, Form, Macro, MacroStep, Program, parameter_schema
+from evolvelab.providers.words import whole_word
 
 
 def derive(experience: Experience, form: Form) -> tuple[Program, dict[str, Any]]:
@@ -51,7 +52,7 @@ class _Derivation:
         slots = [(n, a.tool, name, value) for n, a in enumerate(self.actions) for name, value in a.arguments.items()]
         self._words: dict[str, str] = {}
         for _, tool, name, value in slots:
-            if any(_whole(leaf).search(given) for leaf in _leaves(value)):
+            if any(whole_word(leaf).search(given) for leaf in _leaves(value)):
                 parameter = self._parameter(tool, name, value)
                 if isinstance(value, str):
                     self._words[value] = parameter
@@ -96,8 +97,8 @@ class _Derivation:
         """Python that gives the value, or None where only the caller can know it."""
         earlier = list(enumerate(self._observations[:place], 1))
         leaves = [leaf for leaf in _leaves(value) if len(leaf) > 1]
-        seen = [(n, text) for n, text in earlier if any(_whole(leaf).search(text) for leaf in leaves)]
-        inside = [word for word in self._words if any(_whole(word).search(leaf) for leaf in leaves)]
+        seen = [(n, text) for n, text in earlier if any(whole_word(leaf).search(text) for leaf in leaves)]
+        inside = [word for word in self._words if any(whole_word(word).search(leaf) for leaf in leaves)]
         if seen and type(value) in (str, int):
             return next(filter(None, (self._extraction(value, n, text) for n, text in reversed(seen))), None)
         if inside and isinstance(value, str):
@@ -112,7 +113,7 @@ class _Derivation:
         before, found, after = observation.partition(str(value))
         lead = re.findall(r"\w*\W*$", before.rpartition("\n")[2][-40:])[0]
         pattern = f"(?m){re.escape(lead) or '^'}(.+?){re.escape(after[:1].strip(chr(10))) or '$'}"
-        if re.findall(pattern, observation) != [found] or any(_whole(word).search(lead) for word in self._words):
+        if re.findall(pattern, observation) != [found] or any(whole_word(word).search(lead) for word in self._words):
             return None
         expression = f"re.search({_literal(pattern)}, result{number}).group(1)"
         return expression if isinstance(value, str) else f"int({expression})"
@@ -137,10 +138,6 @@ def _leaves(value: Any) -> list[str]:
     if isinstance(value, Mapping | list | tuple):
         return [leaf for item in (value.values() if isinstance(value, Mapping) else value) for leaf in _leaves(item)]
     return [] if value is None or isinstance(value, bool) or not str(value).strip() else [str(value)]
-
-
-def _whole(text: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w){re.escape(text)}(?!\w)", re.IGNORECASE)
 
 
 def _identifier(text: str) -> str:
