@@ -28,7 +28,7 @@ class Scorer(Protocol):
 
 
 @dataclass(frozen=True)
-class Rule:
+class RuleScorer:
     identity: str
     description: str
     is_right: Callable[[str, str], bool]
@@ -37,7 +37,7 @@ class Rule:
         return Grade(self.is_right(answer, task.answer))
 
 
-class Judge:
+class JudgeScorer:
     identity = "judge"
     description = "a judge model"
 
@@ -112,11 +112,11 @@ def _score(value: Any, who: str) -> float:
 
 
 SCORERS: dict[str, Scorer] = {
-    "match": Rule("match", "normalised match", match),
-    "exact": Rule("exact", "exact match", exact),
-    "contains": Rule("contains", "contains the answer", contains),
-    "numeric": Rule("numeric", "numeric match", numeric),
-    "judge": Judge(),
+    "match": RuleScorer("match", "normalised match", match),
+    "exact": RuleScorer("exact", "exact match", exact),
+    "contains": RuleScorer("contains", "contains the answer", contains),
+    "numeric": RuleScorer("numeric", "numeric match", numeric),
+    "judge": JudgeScorer(),
 }
 
 

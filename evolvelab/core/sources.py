@@ -54,14 +54,14 @@ def _imported(file: Path, source: bytes, roots: list[Path]) -> Iterator[Path]:
                 yield from (folder.with_name(f"{part}.py"), folder / "__init__.py")
 
 
-def fingerprint(value: Any, seen: set[int]) -> Any:
+def live_code(value: Any, seen: set[int]) -> Any:
     """What decides a live object's behaviour: its code, and the constants and functions of the user's that it uses."""
     if isinstance(value, str | int | float | None):
         return repr(value)
     if id(value) in seen:
         return None
     seen.add(id(value))
-    return [fingerprint(part, seen) for part in _parts(value)]
+    return [live_code(part, seen) for part in _parts(value)]
 
 
 def _parts(value: Any) -> list[Any]:

@@ -17,7 +17,7 @@ from typing import Any
 from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError, Refused, Stopped
 from evolvelab.core.plugins import import_roots, load_object, require, split_reference
-from evolvelab.core.sources import fingerprint, is_users, project_sources
+from evolvelab.core.sources import is_users, live_code, project_sources
 
 
 class UserCode:
@@ -34,7 +34,7 @@ class UserCode:
         else:
             self.target = code
             self.name = getattr(code, "__name__", type(code).__name__)
-            self.identity = digest(fingerprint(code, set()))
+            self.identity = digest(live_code(code, set()))
         if not callable(self.target):
             raise InputError(f"{self.name} is a {type(self.target).__name__}. Name a function or a class.")
 

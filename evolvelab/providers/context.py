@@ -91,7 +91,9 @@ class Search(Context):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Reviewed:
+    """One episode of a `Review`."""
+
     experience: Experience
     served: Sequence[Record]
     """The live records of this bank that the episode was given, with their counts brought up to date."""
@@ -101,7 +103,7 @@ class Outcome:
 class Review(Context):
     """A batch that has just been committed."""
 
-    outcomes: Sequence[Outcome]
+    outcomes: Sequence[Reviewed]
     added: Sequence[Record]
     """The records that it added and that are still live, oldest first."""
     clock: int

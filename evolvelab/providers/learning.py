@@ -9,7 +9,7 @@ from evolvelab.core.memory import TrajectoryData
 from evolvelab.core.models import LanguageModel
 from evolvelab.core.parallel import side_by_side
 from evolvelab.providers.bank import BankReader, BankWriter
-from evolvelab.providers.context import Context, Outcome, Review
+from evolvelab.providers.context import Context, Review, Reviewed
 from evolvelab.providers.database import Database
 from evolvelab.providers.genotype import Genotype
 from evolvelab.providers.pending import Held
@@ -54,7 +54,7 @@ class Learner:
                     bank=reader,
                     embed=self.embed,
                     language_model=self.model,
-                    outcomes=[Outcome(one, reader.get(sorted(h.served))) for one, h in zip(batch, held, strict=True)],
+                    outcomes=[Reviewed(e, reader.get(sorted(h.served))) for e, h in zip(batch, held, strict=True)],
                     added=reader.get(new_ids),
                     clock=start + len(batch),
                 )

@@ -5,7 +5,7 @@ from typing import Any
 
 from evolvelab.benchmarks.scorers import SCORERS, UserScorer, load_scorer
 from evolvelab.benchmarks.taskfile.columns import Columns
-from evolvelab.benchmarks.taskfile.environments import Question, UserEnvironment, grades
+from evolvelab.benchmarks.taskfile.environments import ScoredEnvironment, UserEnvironment, grades
 from evolvelab.benchmarks.taskfile.table import Table
 from evolvelab.benchmarks.taskfile.tasks import check_numbers, read_tasks, revealing_columns
 from evolvelab.core.digest import digest
@@ -46,4 +46,4 @@ class FileBenchmark(Benchmark):
         public = {name: value for name, value in task.data.items() if name not in self._hidden}
         if self._maker:
             return UserEnvironment(task, public, self._scorer, self._maker, may_grade=self._may_grade)
-        return Question(task, public, self._scorer)
+        return ScoredEnvironment(task, public, self._scorer)

@@ -14,7 +14,7 @@ from evolvelab.core.tasks import Action, Environment, Grade, Task, Tool
 from evolvelab.core.user_code import UserCode
 
 
-class Question(Environment):
+class ScoredEnvironment(Environment):
     def __init__(self, task: Task, public_data: Mapping[str, Any], scorer: Scorer) -> None:
         self.public_data = public_data
         self._task = task
@@ -32,7 +32,7 @@ class Question(Environment):
         return self._scorer.grade(answer, self._task, self._judge)
 
 
-class UserEnvironment(Question):
+class UserEnvironment(ScoredEnvironment):
     """Makes the user's environment when the episode starts, and reports its faults with their file and line."""
 
     def __init__(

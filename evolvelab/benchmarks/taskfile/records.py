@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from evolvelab.benchmarks.taskfile.columns import Columns, listed
-from evolvelab.benchmarks.taskfile.table import Row, Written, check_rows
+from evolvelab.benchmarks.taskfile.table import Numeral, Row, check_rows
 from evolvelab.core.errors import InputError
 
 _BETWEEN_VALUES = re.compile(r"(?:[\s,]+|//.*|#.*)*")
@@ -59,7 +59,7 @@ def _from_mapping(document: dict[str, Any], source: str) -> list[Row]:
 
 
 def _values(text: str, source: str) -> Iterator[Row]:
-    decoder = json.JSONDecoder(parse_float=Written, object_pairs_hook=_without_repeats, strict=False)
+    decoder = json.JSONDecoder(parse_float=Numeral, object_pairs_hook=_without_repeats, strict=False)
     line, counted, end, count = 1, 0, 0, 0
     while (gap := _BETWEEN_VALUES.match(text, end)) and (start := gap.end()) < len(text):
         line, counted, count = line + text.count("\n", counted, start), start, count + 1

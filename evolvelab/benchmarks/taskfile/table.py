@@ -29,7 +29,7 @@ class Table:
         return InputError(f"{self.source}, {row.place}: {problem}")
 
 
-class Written(float):
+class Numeral(float):
     """A number that remembers how it was written, so that an answer of `1.10` does not become `1.1`."""
 
     text: str
@@ -79,7 +79,7 @@ def _from_library(value: Any) -> Any:
 
 
 def as_text(value: Any) -> str:
-    if isinstance(value, Written):
+    if isinstance(value, Numeral):
         return value.text
     value = as_json(value)
     return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)

@@ -11,9 +11,9 @@ from evolvelab.benchmarks.data import data_folder
 from evolvelab.benchmarks.manifest import Manifest
 from evolvelab.benchmarks.published import AS_PUBLISHED, WRONG_FOLDER, read_published_rows
 from evolvelab.benchmarks.web.documents import is_media
-from evolvelab.benchmarks.web.environment import Limits, Research
+from evolvelab.benchmarks.web.environment import Research, WebLimits
 from evolvelab.benchmarks.web.layouts import LAYOUTS, LayoutName
-from evolvelab.benchmarks.web.scoring import SCORERS, ScorerName
+from evolvelab.benchmarks.web.scoring import SCORINGS, ScorerName
 from evolvelab.benchmarks.web.search import search_service
 from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError
@@ -34,7 +34,7 @@ class WebManifest(Manifest):
     """`gaia` or `xbench` for that benchmark's own rule, or `judge`."""
     sample: int | None = Field(None, ge=1)
     """Use only this many rows, drawn as MemEvolve draws them. 170 gives its subset of WebWalkerQA."""
-    limits: Limits = Limits()
+    limits: WebLimits = WebLimits()
 
     def open(self, data: Path | None) -> Benchmark:
         return WebBenchmark(self, _find(data_folder(self, data), Path(self.file)))
@@ -45,8 +45,8 @@ class WebBenchmark(Benchmark):
         self.name = manifest.name
         self.manifest = manifest
         self.folder = file.parent
-        self.scoring = SCORERS[manifest.scorer].description
-        self.uses_judge = SCORERS[manifest.scorer].uses_judge
+        self.scoring = SCORINGS[manifest.scorer].description
+        self.uses_judge = SCORINGS[manifest.scorer].uses_judge
         self.private = manifest.layout in _PRIVATE_LAYOUTS
         self.identity = digest(manifest.scorer, manifest.limits.model_dump())
         tasks = _read_tasks(manifest, file)

@@ -1,4 +1,4 @@
-"""The rules by which an answer is right."""
+"""Each publisher's way of scoring: its rule, and what the agent is told about the answer's form."""
 
 import re
 import string
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from evolvelab.benchmarks.scorers import Judge
+from evolvelab.benchmarks.scorers import JudgeScorer
 from evolvelab.core.models import LanguageModel
 from evolvelab.core.tasks import Grade, Task
 
@@ -62,10 +62,10 @@ def _gaia(answer: str, task: Task, judge: LanguageModel) -> Grade:
 def _xbench(answer: str, task: Task, judge: LanguageModel) -> Grade:
     if answer.rpartition(_XBENCH_MARKER)[2].strip() == task.answer:
         return Grade(True)
-    return Judge().grade(answer, task, judge)
+    return JudgeScorer().grade(answer, task, judge)
 
 
-SCORERS: dict[ScorerName, Scoring] = {
+SCORINGS: dict[ScorerName, Scoring] = {
     "gaia": Scoring(
         "GAIA's official quasi-exact match",
         "Answer with only a number, a few words or a comma-separated list: no units, articles or explanation.",
@@ -75,5 +75,5 @@ SCORERS: dict[ScorerName, Scoring] = {
     "xbench": Scoring(
         "xBench's rule: an exact match, or else a judge model (with EvolveLab's prompt)", _BRIEFLY, _xbench
     ),
-    "judge": Scoring(Judge.description, _BRIEFLY, Judge().grade),
+    "judge": Scoring(JudgeScorer.description, _BRIEFLY, JudgeScorer().grade),
 }

@@ -1,7 +1,7 @@
 import pytest
 
 from evolvelab.benchmarks.web import search
-from evolvelab.benchmarks.web.environment import Limits, Research
+from evolvelab.benchmarks.web.environment import Research, WebLimits
 from evolvelab.core.tasks import Action, Task
 from tests.support.scripted import services
 from tests.support.site import serving
@@ -26,7 +26,7 @@ def call():
     run = services()
 
     def call(tool, limits=None, **arguments):
-        environment = Research(Task("1", "Why?"), scorer="gaia", limits=Limits(**limits or {}))
+        environment = Research(Task("1", "Why?"), scorer="gaia", limits=WebLimits(**limits or {}))
         environment.start(run)
         return environment.call(Action(tool, arguments))
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evolvelab.benchmarks.web.scoring import SCORERS, quasi_exact_match
+from evolvelab.benchmarks.web.scoring import SCORINGS, quasi_exact_match
 from evolvelab.core.tasks import Task
 from tests.support.scripted import ScriptedModel, text_of
 
@@ -46,7 +46,7 @@ def test_a_gold_answer_matches_itself(gold):
 )
 def test_some_answers_need_no_judge(scorer, answer, passed):
     judge = ScriptedModel()
-    grade = SCORERS[scorer].grade(answer, TASK, judge)
+    grade = SCORINGS[scorer].grade(answer, TASK, judge)
     assert (grade.passed, grade.judge_failed, grade.answer, judge.prompts) == (passed, False, "Rhine", [])
 
 
@@ -62,6 +62,6 @@ def test_some_answers_need_no_judge(scorer, answer, passed):
 )
 def test_the_judge_decides_and_its_failures_are_marked(scorer, reply, passed, failed):
     judge = ScriptedModel(reply)
-    grade = SCORERS[scorer].grade("der Rhein", TASK, judge)
+    grade = SCORINGS[scorer].grade("der Rhein", TASK, judge)
     assert (grade.passed, grade.judge_failed) == (passed, failed)
     assert all(text in text_of(judge.prompts[0]) for text in ("Which river?", "Rhine", "der Rhein"))
