@@ -1,4 +1,4 @@
-"""EvolveLab evolves the memory of LLM agents. The names in `__all__` are its whole public Python interface."""
+"""EvolveLab evolves the memory of LLM agents. Its public names are those here, in `adapters` and in `components`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -2,9 +2,7 @@
 
 from pydantic import Field
 
-from evolvelab.providers.context import Search
-from evolvelab.providers.records import Hit
-from evolvelab.providers.slots import Selector
+from evolvelab.components import Hit, Search, Selector
 
 
 class Shortest(Selector):

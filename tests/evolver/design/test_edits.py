@@ -137,7 +137,7 @@ def test_every_blamed_cause_has_remedies_that_name_real_genes():
 
 def test_a_component_of_the_users_is_offered_and_described_by_itself(tmp_path, monkeypatch):
     (tmp_path / "thin.py").write_text(
-        "from pydantic import Field\nfrom evolvelab.providers.slots import Retriever\n\n"
+        "from pydantic import Field\nfrom evolvelab.components import Retriever\n\n"
         'class Thin(Retriever):\n    """Keeps a share."""\n\n    share: float = Field(0.5, gt=0, le=1)\n\n'
         "    def retrieve(self, hits, search):\n        return hits[: round(self.share * len(hits))]\n"
     )

@@ -1,0 +1,29 @@
+"""What a custom component is written with. These names keep working in later releases."""
+
+from evolvelab.core.experience import Experience
+from evolvelab.providers.bank import BankReader, BankWriter
+from evolvelab.providers.component import PromptGene
+from evolvelab.providers.context import Context, Review, Search
+from evolvelab.providers.records import Amend, Change, Hit, Link, Record, Retire
+from evolvelab.providers.slots import EpisodeEncoder, Manager, Retriever, Selector, Store
+
+__all__ = [
+    "Amend",
+    "BankReader",
+    "BankWriter",
+    "Change",
+    "Context",
+    "EpisodeEncoder",
+    "Experience",
+    "Hit",
+    "Link",
+    "Manager",
+    "PromptGene",
+    "Record",
+    "Retire",
+    "Retriever",
+    "Review",
+    "Search",
+    "Selector",
+    "Store",
+]
