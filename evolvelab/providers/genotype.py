@@ -10,7 +10,7 @@ from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError, unknown_name
 from evolvelab.core.files import Strict, find_yaml, read_yaml, validated
 from evolvelab.providers.component import TRAITS, Component, Slot
-from evolvelab.providers.registry import find_component
+from evolvelab.providers.registry import OWN_CODE, find_component
 from evolvelab.providers.slots import Encoder, Manager, Retriever, Selector, Store
 
 FORMAT = 1
@@ -94,9 +94,14 @@ class Genotype(Strict):
     def _as_list(cls, departures: Any) -> Any:
         return [departures] if isinstance(departures, str) else departures or ()
 
+    def normalised(self) -> list[Any]:
+        """Its components and every gene that has an effect."""
+        return [[(part.slot, part.normalised()) for part in bank.components] for bank in self.banks]
+
     def fingerprint(self) -> str:
         """Equal for genotypes that behave alike, whatever they are called and however they were written."""
-        return digest([[(part.slot, part.normalised()) for part in bank.components] for bank in self.banks])
+        classes = (type(part) for bank in self.banks for part in bank.components)
+        return digest(self.normalised(), *(OWN_CODE[each] for each in classes if each in OWN_CODE))
 
     def to_data(self) -> dict[str, Any]:
         """Plain data for `parse_genotype`, without the genes that are at their defaults."""

@@ -182,7 +182,7 @@ def _contents(database: Database) -> tuple[Genotype, str]:
 
 def _check_contents(database: Database, genotype: Genotype, embedder: str) -> None:
     stored, stored_embedder = _contents(database)
-    if stored.fingerprint() != genotype.fingerprint():
+    if stored.normalised() != genotype.normalised():  # not the fingerprint: a user may mend a component's code
         raise InputError(
             f"{database.place}: it holds a memory of another design ({stored.name!r}) than {genotype.name!r}. "
             "Load the file itself to go on with that one, or choose another path."

@@ -7,9 +7,14 @@ from inspect import isabstract
 from pathlib import Path
 from types import ModuleType
 
+from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError, unknown_name
 from evolvelab.core.plugins import load_file
+from evolvelab.core.sources import project_sources
 from evolvelab.providers.component import Component, Slot
+
+OWN_CODE: dict[type[Component], str] = {}
+"""For each of the user's components, a digest of its source as it was when the class was made."""
 
 
 def own_folder() -> Path:
@@ -24,6 +29,8 @@ def components(slot: Slot) -> dict[str, type[Component]]:
         component = _component_of(load_file(path))
         if component is None:
             raise InputError(f"{path}: it must define one complete component. Start a helper file's name with `_`.")
+        if component not in OWN_CODE:
+            OWN_CODE[component] = digest([source.hex() for source in project_sources(path).values()])
         if component.slot == slot and found.setdefault(path.stem, component) is not component:
             raise InputError(f"{path}: there is a built-in {slot} component of that name. Rename the file.")
     return found

@@ -75,20 +75,52 @@ def test_every_gene_is_bounded_and_described(slot):
             assert gene["type"] == "boolean" or gene.keys() & {"enum", "const", "maximum", "maxLength", "pattern"}, name
 
 
-def test_the_documented_retriever_is_one_short_file_that_joins_the_search_space(tmp_path, monkeypatch):
-    example = bundled("providers") / "shortest.py"
-    assert example.read_text() in PAGE.read_text(encoding="utf-8") and len(example.read_text().splitlines()) < 30
+@pytest.fixture
+def shortest(tmp_path, monkeypatch):
+    """The documented retriever, as the user's own file."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.path", list(sys.path))
     (folder := tmp_path / "evolvelab_components").mkdir()
-    shutil.copy(example, folder)
+    return Path(shutil.copy(bundled("providers") / "shortest.py", folder))
+
+
+def test_the_documented_retriever_is_one_short_file_that_joins_the_search_space(shortest, tmp_path):
+    assert shortest.read_text() in PAGE.read_text(encoding="utf-8") and len(shortest.read_text().splitlines()) < 30
     assert "shortest" in components("retrieve") and "shortest" not in components("store")
     with memory_of(design(retrieve={"use": "shortest", "k": 1}), tmp_path / "export") as memory:
         memory.take_in_batch([episode("pay", step("a.b"), step("a.c")), episode("pay up", step("a.b"))])
         assert [item.metadata["records"] for item in items(memory, "pay")] == [[2]]
-    shutil.rmtree(folder)
+    shortest.unlink()
     with pytest.raises(InputError, match=r"missing: .*evolvelab_components.shortest\.py"):
         load(tmp_path / "export")
+
+
+def test_editing_a_custom_component_changes_the_fingerprint_of_its_genotypes_alone(shortest):
+    source, before, other = shortest.read_text(), design(retrieve="shortest"), design().fingerprint()
+    shortest.write_text(source.replace("hit: len(", "hit: -len("))
+    assert design(retrieve="shortest").fingerprint() != before.fingerprint()
+    assert design().fingerprint() == other
+    shortest.write_text(source)
+    assert design(retrieve="shortest").fingerprint() == before.fingerprint()
+
+
+def test_a_genotype_file_reopens_its_memory_after_its_component_was_edited(shortest):
+    Path("own.yaml").write_text("banks: [{encode: trace, store: table, retrieve: {use: shortest, k: 1}}]")
+    with load("own.yaml", "memory.db", embedder="words") as memory:
+        memory.take_in_batch([episode("pay", step("a.b"), step("a.c")), episode("pay up", step("a.b"))])
+        assert "pay up" in memory.recall("pay")
+    shortest.write_text(shortest.read_text().replace("hit: len(", "hit: -len("))
+    with load("own.yaml", "memory.db") as memory:
+        assert "a.c" in memory.recall("pay")
+
+
+def test_a_name_or_an_equal_genotype_file_reopens_a_memory(tmp_path):
+    with load("trace", tmp_path / "memory.db", embedder="words") as memory:
+        memory.take_in_memory(episode("pay"))
+    (tmp_path / "own.yaml").write_text("banks: [{encode: trace, store: table, retrieve: {use: rank, k: 3}}]")
+    for reference in ("trace", tmp_path / "own.yaml"):
+        with load(reference, tmp_path / "memory.db") as memory:
+            assert "Task: pay" in memory.recall("pay")
 
 
 def test_the_tables_in_the_docs_are_current():
