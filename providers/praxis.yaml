@@ -2,7 +2,7 @@ format: 1
 name: praxis
 description: Single steps, recalled before each action by the likeness of the state and then of the goal.
 source: >-
-  PRAXIS, arXiv 2511.22074; the formula is from a third-party specification, unverified against the paper
+  PRAXIS, arXiv 2511.22074; its formula follows someone else's account, and was not checked in the paper
 departures:
   - A state is the set of words in the latest observation. Two empty states match fully.
   - States are compared among the 64 steps nearest by goal and the 64 nearest by words, not among all.

@@ -52,7 +52,7 @@ def test_legomem_placement_is_a_gene(placement, served):
     assert [len(items(memory, "plan a party", **request)) for request in requests] == served
 
 
-def test_expel_rule_survives_one_remove_and_dies_on_the_second():
+def test_expel_drops_a_new_rule_after_two_votes_against_it():
     memory = memory_of("expel", model=replying(operations=[[operation("ADD", text="Check")], [operation("REMOVE", 1)]]))
     for expected in ({"Check": 2}, {"Check": 1}, {}):
         memory.take_in_memory(episode("a task"))
