@@ -10,7 +10,8 @@ from evolvelab import InputError, load
 from evolvelab.core.files import bundled, bundled_names
 from evolvelab.providers.component import SLOTS
 from evolvelab.providers.genotype import parse_genotype, read_genotype
-from evolvelab.providers.reference import purpose, with_current_tables
+from evolvelab.providers.manual import with_current_tables
+from evolvelab.providers.reference import purpose
 from evolvelab.providers.registry import built_in, components
 from tests.support.memories import design, episode, items, memory_of, step
 
@@ -125,7 +126,7 @@ def test_a_name_or_an_equal_genotype_file_reopens_a_memory(tmp_path):
 
 def test_the_tables_in_the_docs_are_current():
     page = PAGE.read_text(encoding="utf-8")
-    assert page == with_current_tables(page), "run: python -m evolvelab.providers.reference docs/providers.md"
+    assert page == with_current_tables(page), "run: python -m evolvelab.providers.manual docs/providers.md"
 
 
 def test_the_command_lists_the_providers_and_explains_one(cli, tmp_path):
