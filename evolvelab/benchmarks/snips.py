@@ -10,7 +10,7 @@ from pydantic import BaseModel, RootModel
 
 from evolvelab.benchmarks.data import data_folder
 from evolvelab.benchmarks.manifest import Manifest
-from evolvelab.benchmarks.published import read_json, subfolder
+from evolvelab.benchmarks.published import AS_PUBLISHED, read_json, subfolder
 from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError
 from evolvelab.core.files import validated
@@ -113,7 +113,7 @@ def _pairs(arguments: Mapping[str, Any]) -> set[tuple[str, str]]:
 def _read_requests(path: Path, intent: str) -> list[_Request]:
     requests = validated(RootModel[dict[str, list[_Request]]], read_json(path), path).root.get(intent)
     if not requests:
-        raise InputError(f"{path}: it has no requests under {intent!r}. Use the file as it was published.")
+        raise InputError(f"{path}: it has no requests under {intent!r}. {AS_PUBLISHED}")
     return requests
 
 

@@ -25,11 +25,8 @@ class Snapshot:
         self._folder, self._spare = folder, spare
         modules = [module for name, module in list(sys.modules.items()) if _is_users_module(name)]
         classes = [each for module in modules for each in vars(module).values() if inspect.isclass(each)]
-        self._owners = [
-            provider,
-            *modules,
-            *dict.fromkeys(each for each in classes if _is_users_module(each.__module__)),
-        ]
+        own = dict.fromkeys(each for each in classes if _is_users_module(each.__module__))
+        self._owners = [provider, *modules, *own]
         pickler = _Copier(provider)
         self._state = pickler.dumps([_variables(owner) for owner in self._owners])
         self._shared = pickler.shared
