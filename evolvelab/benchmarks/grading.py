@@ -22,7 +22,7 @@ _FORM = 'Write one run a line, as in {"task": "ID", "calls": [{"tool": "app.tool
 
 
 @dataclass(frozen=True)
-class Recording:
+class RecordedRun:
     task: Task
     actions: tuple[Action, ...] = ()
     answer: str = ""
@@ -30,7 +30,7 @@ class Recording:
     """The run crashed or hit a limit, which fails it."""
 
 
-def read_recordings(path: Path, benchmark: Benchmark) -> list[Recording]:
+def read_recordings(path: Path, benchmark: Benchmark) -> list[RecordedRun]:
     """Every row, in order. All are checked before any is graded."""
     rows = read_json_rows(path)
     if not rows:
@@ -39,7 +39,7 @@ def read_recordings(path: Path, benchmark: Benchmark) -> list[Recording]:
     return [_recording(row.values, f"{path}, {row.place}", index) for row in rows]
 
 
-def grade_recording(benchmark: Benchmark, recording: Recording, judge: LanguageModel | None = None) -> Grade:
+def grade_recording(benchmark: Benchmark, recording: RecordedRun, judge: LanguageModel | None = None) -> Grade:
     model = judge or _NoModel()
     with closing(benchmark.environment(recording.task)) as environment:
         environment.start(Services(model, model, _fetch_nothing))
@@ -51,7 +51,7 @@ def grade_recording(benchmark: Benchmark, recording: Recording, judge: LanguageM
     return replace(grade, score=score)
 
 
-def _recording(fields: Any, place: str, index: "_TaskIndex") -> Recording:
+def _recording(fields: Any, place: str, index: "_TaskIndex") -> RecordedRun:
     if not isinstance(fields, Mapping):
         raise InputError(f"{place}: this is not an object. {_FORM}")
     task = index.find(as_text(fields.get("task")).strip(), as_text(fields.get("query")).strip(), place)
@@ -61,7 +61,7 @@ def _recording(fields: Any, place: str, index: "_TaskIndex") -> Recording:
     error = as_json(fields.get("error"))
     failed = error.strip().lower() not in ("", "false", "no", "none", "null", "0") if isinstance(error, str) else error
     actions = tuple(step.action for step in steps if step.action)
-    return Recording(task, actions, as_text(fields.get("answer")), bool(failed))
+    return RecordedRun(task, actions, as_text(fields.get("answer")), bool(failed))
 
 
 class _TaskIndex:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from evolvelab.benchmarks.grading import Recording, grade_recording
+from evolvelab.benchmarks.grading import RecordedRun, grade_recording
 from evolvelab.benchmarks.logs import read_logs
 from evolvelab.benchmarks.splits import query_key
 from evolvelab.core.experience import Experience
@@ -36,4 +36,4 @@ def _placed(log: Experience, number: int, task: Task | None, benchmark: Benchmar
     if log.passed is not None or task is None or benchmark.uses_judge:
         return log
     actions = tuple(step.action for step in log.steps if step.action)
-    return replace(log, passed=grade_recording(benchmark, Recording(task, actions, log.answer)).passed)
+    return replace(log, passed=grade_recording(benchmark, RecordedRun(task, actions, log.answer)).passed)

@@ -3,7 +3,7 @@ from dataclasses import asdict
 
 import pytest
 
-from evolvelab.benchmarks.grading import Recording, grade_recording
+from evolvelab.benchmarks.grading import RecordedRun, grade_recording
 from evolvelab.benchmarks.manifest import read_manifest
 from tests.support.scripted import ScriptedModel
 
@@ -68,13 +68,13 @@ def test_a_judged_benchmark_asks_for_a_judge_and_uses_it(cli, tasks, tmp_path):
     assert done.status == 2
     assert "--judge-model" in done.err
     benchmark, judge = read_manifest(str(tasks), {"scorer": "judge"}).open(None), ScriptedModel("correct")
-    assert grade_recording(benchmark, Recording(benchmark.tasks()[0], answer="a city"), judge).passed
+    assert grade_recording(benchmark, RecordedRun(benchmark.tasks()[0], answer="a city"), judge).passed
     assert len(judge.prompts) == 1
 
 
 def test_a_generated_benchmark_is_graded_on_its_calls(cli, tmp_path):
     benchmark = read_manifest("workflows").open(None)
     task = benchmark.tasks()[0]
-    calls = [asdict(step.action) for step in grade_recording(benchmark, Recording(task)).correction]
+    calls = [asdict(step.action) for step in grade_recording(benchmark, RecordedRun(task)).correction]
     runs = write(tmp_path / "runs.jsonl", {"task": task.id, "calls": calls}, {"task": task.id, "calls": calls[:-1]})
     assert [row["passed"] for row in json.loads(cli("grade", "workflows", runs, "--json").out)["rows"]] == [True, False]
