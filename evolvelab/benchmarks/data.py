@@ -16,7 +16,7 @@ def data_folder(manifest: Manifest, data: Path | None) -> Path:
         folder = data.expanduser()
         if not folder.is_dir():
             raise InputError(f"--data {data}: there is no such folder. Give the one that holds {manifest.name}'s data.")
-        return folder
+        return _own_part(folder, manifest)
     source = manifest.source
     if source is None:
         raise InputError(f"{manifest.name} names no source for its data. Give the folder with --data DIR.")
@@ -30,6 +30,15 @@ def data_folder(manifest: Manifest, data: Path | None) -> Path:
             f"or give a copy of {source.repository} with --data DIR."
         )
     return folder
+
+
+def _own_part(folder: Path, manifest: Manifest) -> Path:
+    """A folder of several data sets has this one under the benchmark's or the repository's name."""
+    source = manifest.source
+    if source is None or all((folder / path).exists() for path in source.paths):
+        return folder
+    names = (manifest.name, manifest.kind, source.repository.rpartition("/")[2])
+    return next((folder / name for name in names if (folder / name).is_dir()), folder)
 
 
 def fetched_folder(source: Source) -> Path:

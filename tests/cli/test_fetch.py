@@ -136,3 +136,11 @@ def test_data_must_be_a_folder(quiz, tmp_path):
 def test_a_source_names_only_paths_inside_its_repository(quiz, path):
     with pytest.raises(InputError, match="not a path inside"):
         read_manifest(quiz, {"source": {"host": "github", "repository": "acme/quiz", "paths": [path]}})
+
+
+def test_data_may_be_the_parent_folder_of_several_data_sets(tmp_path):
+    for name in ("snips", "WorkBench"):
+        (tmp_path / name).mkdir()
+    assert data_folder(read_manifest("snips"), tmp_path) == tmp_path / "snips"
+    assert data_folder(read_manifest("workbench"), tmp_path).samefile(tmp_path / "WorkBench")
+    assert data_folder(read_manifest("snips"), tmp_path / "snips") == tmp_path / "snips"
