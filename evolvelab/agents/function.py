@@ -18,9 +18,10 @@ from evolvelab.core.user_code import UserCode
 class FunctionAgent:
     black_box = True
 
-    def __init__(self, function: str | Callable[..., Any]) -> None:
+    def __init__(self, function: str | Callable[..., Any], *, must_score: bool = False) -> None:
         """`function` is `file.py:name`, or the function itself."""
         self._code = code = UserCode(function)
+        self._must_score = must_score
         self.name = code.name
         self.identity = code.identity
         if not code.accepts(2):
@@ -41,9 +42,12 @@ class FunctionAgent:
         if backstage.fault:
             raise backstage.fault
         try:
-            return read_answer(result)
+            answer = read_answer(result)
         except ValueError as problem:
             raise AgentFailed(f"{self._code.place}: what {self.name} returned cannot be used: {problem}.") from problem
+        if self._must_score and answer.score is None:
+            raise AgentFailed(f"{self._code.place}: {self.name} returned no `score`, which --scorer agent needs.")
+        return answer
 
 
 def users_traceback(error: BaseException) -> str:

@@ -117,6 +117,7 @@ SCORERS: dict[str, Scorer] = {
     "contains": RuleScorer("contains", "contains the answer", contains),
     "numeric": RuleScorer("numeric", "numeric match", numeric),
     "judge": JudgeScorer(),
+    "agent": RuleScorer("agent", "the agent's own score", lambda *_: False),  # which replaces this grade
 }
 
 

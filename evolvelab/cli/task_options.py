@@ -15,6 +15,7 @@ IdColumn = Annotated[str | None, _option("--id-column", "NAME", "The column that
 FamilyColumn = Annotated[str | None, _option("--family-column", "NAME", "The column with each task's kind.")]
 Sheet = Annotated[str | None, _option("--sheet", "NAME", "The sheet of a workbook.")]
 Scorer = Annotated[
-    str | None, _option("--scorer", "SCORER", "match (default), exact, contains, numeric, judge or file.py:function.")
+    str | None,
+    _option("--scorer", "SCORER", "match (default), exact, contains, numeric, judge, agent or file.py:function."),
 ]
 Environment = Annotated[str | None, _option("--environment", "FILE:CLASS", "Your environment, with its tools.")]

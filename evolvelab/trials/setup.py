@@ -60,7 +60,10 @@ class Setup(Strict):
         return manifest.open(Path(self.data) if self.data else None)
 
     def load_own_agent(self, objects: Objects) -> Agent | None:
-        return FunctionAgent(_code("agent", self.agent, objects)) if self.own_agent else None
+        must_score = str(self.manifest.get("scorer")).lower() == "agent"
+        if must_score and not self.own_agent:
+            raise InputError(f"--scorer agent needs your own --agent file.py:function: {self.agent} gives no score.")
+        return FunctionAgent(_code("agent", self.agent, objects), must_score=must_score) if self.own_agent else None
 
     def built_in_agent(self, models: Models, repeat: int) -> Agent:
         model = models.model(self.model, "agent", repeat=repeat)

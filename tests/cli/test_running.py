@@ -33,6 +33,22 @@ def test_what_the_users_agent_prints_stays_out_of_the_json(cli, tmp_path):
     assert "thinking" in done.err
 
 
+def test_an_agent_can_score_itself_on_a_file_with_no_answers(cli, tmp_path):
+    (tmp_path / "open.csv").write_text("question\n" + "".join(f"Task number {n}\n" for n in range(10)))
+    (tmp_path / "own.py").write_text(
+        "def scores(task, memory):\n    return {'answer': 'done', 'score': 1}\n"
+        "def forgets(task, memory):\n    return 'done'\n"
+    )
+    command = ["compare", "open.csv", "--embedder", "words"]
+    assert "--scorer agent" in cli(*command, "--agent", "own.py:scores").err
+    command += ["--scorer", "agent"]
+    result = cli(*command, "--agent", "own.py:scores", "--json").json()
+    assert (result["scoring"], result["arms"][0]["success"]) == ("the agent's own score", 1)
+    for agent, message in (("own.py:forgets", "returned no `score`"), ("solo", "needs your own --agent")):
+        refused = cli(*command, "--agent", agent)
+        assert (refused.status, message in refused.err) == (2, True)
+
+
 def test_a_dry_run_estimates_with_no_call_and_leaves_no_folder(cli, hosted, tmp_path):
     options = ["--model", "openai/gpt-4o-mini", "--api-base", hosted.url, "--recipe", "paper"]
     estimate = cli("evolve", *options, "--dry-run", "--json").json()

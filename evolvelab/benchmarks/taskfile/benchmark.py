@@ -30,7 +30,8 @@ class FileBenchmark(Benchmark):
             self._may_grade = self._scorer is SCORERS["match"] and (not is_class or grades(self._maker.target))
             if self._may_grade:
                 self.scoring = self._maker.name + ("" if is_class else f", or else {self.scoring}")
-        need_answers = self._scorer.needs_answers if isinstance(self._scorer, UserScorer) else not self._may_grade
+        graded_elsewhere = self._may_grade or self._scorer is SCORERS["agent"]
+        need_answers = self._scorer.needs_answers if isinstance(self._scorer, UserScorer) else not graded_elsewhere
         self._tasks, self.columns = read_tasks(table, columns, need_answers=need_answers)
         if self._scorer is SCORERS["numeric"]:
             check_numbers(self._tasks, table)

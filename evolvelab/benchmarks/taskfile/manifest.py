@@ -32,7 +32,7 @@ class FileManifest(Manifest):
     sheet: Name = None
     """The sheet of a workbook, if several hold tasks."""
     scorer: str = "match"
-    """`match`, `exact`, `contains`, `numeric`, `judge` or `file.py:function`."""
+    """`match`, `exact`, `contains`, `numeric`, `judge`, `agent` or `file.py:function`."""
     environment: str | None = None
     """`file.py:Class`, or a function that makes one: the tools that the agent can use."""
 

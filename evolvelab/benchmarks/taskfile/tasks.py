@@ -22,7 +22,10 @@ def read_tasks(table: Table, columns: Columns, *, need_answers: bool) -> tuple[l
     found = columns.found_in(names, table.source)
     if need_answers and not found.answer:
         missing = columns.missing("answer", names, table.source)
-        raise InputError(f"{missing} Tasks without answers need your own --scorer or --environment.")
+        raise InputError(
+            f"{missing} Tasks without answers need your own --scorer or --environment, "
+            "or --scorer agent if your agent scores itself."
+        )
     tasks: list[Task] = []
     places: dict[str, str] = {}
     for row in table.rows:
