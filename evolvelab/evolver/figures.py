@@ -69,6 +69,7 @@ def standings(candidates: Mapping[str, Trials], *, incumbents: Collection[str] =
             cost=(one.usd or 0.0) if priced else one.tokens,
             delay=one.delay,
             incumbent=id in incumbents,
+            idle=not one.recalled,
         )
         for id, one in figures.items()
     ]

@@ -27,6 +27,8 @@ class Standing:
     delay: float
     incumbent: bool = False
     """It is a parent, so it keeps its place in a tie."""
+    idle: bool = False
+    """It gave the agent nothing, so what it saves is only the memory itself."""
 
     def __post_init__(self) -> None:
         if not len(self.outcomes):
@@ -88,10 +90,14 @@ def _rank_peers(peers: Sequence[Standing], *, first_front: int) -> list[Ranked]:
 
 
 def _break_tie(level: list[Standing]) -> list[str]:
-    """Orders equal success: a clearly higher score, then a material saving, then the incumbent, then the cheapest."""
+    """Orders equal success: a clearly higher score, then a material saving, then the incumbent, then the cheapest.
+
+    An idle newcomer wins no tie: where few tasks pass, it would displace every memory that works.
+    """
     order = []
     while level:
         best = sorted(_best_scoring(level), key=lambda one: (one.cost, one.delay, -one.score, one.id))
+        best = [one for one in best if one.incumbent or not one.idle] or best
         winner = next((one for one in best if one.incumbent and not materially_cheaper(best[0], one)), best[0])
         order.append(winner.id)
         level = [one for one in level if one is not winner]

@@ -34,6 +34,11 @@ def test_a_tie_keeps_the_parent_unless_the_child_is_materially_cheaper(child, wi
     assert rank([child, standing("parent", 5, incumbent=True)])[0] == Ranked(winner, 0)
 
 
+def test_a_child_that_recalls_nothing_does_not_win_a_tie_by_being_cheap():
+    idle = Standing("idle", [0] * 10, score=0, cost=0, delay=0, idle=True)
+    assert order(idle, standing("parent", 0, incumbent=True), standing("sibling", 0)) == ["parent", "sibling", "idle"]
+
+
 def test_one_that_left_the_race_early_cannot_win_on_its_few_tasks():
     assert order(standing("dropped", 6, of=10), standing("finished", 20, of=40)) == ["finished", "dropped"]
 
