@@ -32,6 +32,11 @@ class Plan:
         tasks = [
             replace(task, pool="learn") if seen and seen_as(task.query) in seen else task for task in benchmark.tasks()
         ]
+        if seen and all(seen_as(task.query) in seen for task in tasks):
+            raise InputError(
+                f"Every task of {benchmark.name} was learned from at home, so none is left for a fair test. "
+                "Name other tasks with --to."
+            )
         splits = self._split(tasks)
         learn, shared = self._sizes(min(len(one.learning) for one in splits))
         self.streams = [

@@ -63,6 +63,27 @@ def test_a_transfer_is_never_tested_on_what_was_learned_at_home(home, cli):
         assert learned.isdisjoint(outcome.task for outcome in journal.outcomes("test-none", "test"))
 
 
+@pytest.mark.parametrize("learned_from", ["an online test", "logs"])
+def test_carried_content_is_never_tested_on_a_task_that_it_holds(tmp_path, cli, learned_from):
+    tasks, agents = codes.write_project(tmp_path, 40), tmp_path / "agents.py"
+    logs = [{"query": row["question"], "calls": [], "answer": row["answer"]} for row in codes.rows(20)]
+    (tmp_path / "logs.json").write_text(json.dumps(logs))
+    how = {"experience": tmp_path / "logs.json"} if learned_from == "logs" else {"online": True}
+    sizes = {"learn_tasks": 4, "test_tasks": 8}
+    finished_run(tmp_path, command="compare", benchmark=tasks, agent=f"{agents}:solve", **sizes, **how).close()
+    away = ["--agent", f"{agents}:solve", "--carry", "content", "--seed", 5, "--test-tasks", 12, "--out", "away"]
+    assert cli("transfer", "run", *away).status == 0
+    with Journal(Path("away")) as journal:
+        episodes = [journal.episode(outcome) for outcome in journal.outcomes("test-trace", "test")]
+    assert not [one.task.id for one in episodes if f"{one.task.query}\n" in one.recalls[0].text]
+
+
+def test_a_transfer_says_when_home_has_used_up_every_task(tmp_path, cli):
+    tasks, agents = codes.write_project(tmp_path, 16), tmp_path / "agents.py"
+    finished_run(tmp_path, command="compare", benchmark=tasks, agent=f"{agents}:solve", folds=2).close()
+    assert "Every task of tasks was learned from at home" in cli("transfer", "run", "--agent", f"{agents}:deaf").err
+
+
 def test_ablation_prices_each_change_and_the_empty_store_without_paying_twice(home, cli):
     before = home.result()
     result = cli("ablate", home.folder, "--json").json()
