@@ -61,7 +61,7 @@ def _notes(prepared: Preparation, run: Run) -> list[str]:
     found = f"a gain of about {100 * run.detectable_gain:.0f} points" if run.detectable_gain < 1 else "no gain reliably"
     notes = [f"The test has {run.test_tasks} tasks, and can detect {found}."]
     if DEFAULT_MODEL in prepared.models():
-        notes.append("This run uses the tiny local model SmolLM2-135M. Name a capable one with --model.")
+        notes.append("Using the tiny local model SmolLM2-135M. Name a capable one with --model.")
     if run.memory_calls is not None:
         notes.append(f"A child's memory may make {run.memory_calls:g} model calls per task, or as many as its parent.")
     if prepared.settings.online:

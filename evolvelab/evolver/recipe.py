@@ -32,6 +32,7 @@ class Recipe(Strict):
     learn_tasks: int = Field(60, ge=0)
     """Tasks that each arm learns from before the test, the shared experience included."""
     test_tasks: int = Field(200, ge=1)
+    """Tasks in the sealed test."""
     deal_test: bool = False
     """Deal the test tasks out among the repeats. Otherwise each repeat takes them all."""
     batch: int = Field(8, ge=1)
@@ -39,7 +40,7 @@ class Recipe(Strict):
     racing: bool = True
     """Drop candidates that paired results show to be behind."""
     grace: int | None = Field(None, ge=0)
-    """Tasks that a slow learner may spend behind."""
+    """Tasks that a slow learner may spend behind. By default 30% of the stream, and at least two batches."""
     reuse: bool = True
     """Take an earlier episode in place of a new one when the agent would be told just the same."""
     feedback: Feedback = "correction"

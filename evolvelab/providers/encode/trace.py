@@ -39,7 +39,8 @@ class Trace(EpisodeEncoder):
         return set() if self.unit == "step" else {"stride"}
 
     def label(self) -> str:
-        return " ".join(["trace", *(gene for gene in (self.unit, self.outcomes) if gene not in ("task", "success"))])
+        genes = (self.unit, self.outcomes, self.key)
+        return " ".join(["trace", *(gene for gene in genes if gene not in ("task", "success"))])
 
     def encode(self, experience: Experience, context: Context) -> list[Record]:
         if self.unit == "step":

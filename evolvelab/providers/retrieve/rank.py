@@ -52,7 +52,8 @@ class Rank(Selector):
         return super().idle() | (set() if self.recency else {"half_life", "since"})
 
     def label(self) -> str:
-        return f"rank k={self.k}"
+        signals = ("lexical", "recency", "importance", "success", "diversity")
+        return " ".join([f"rank k={self.k}", *(f"+{signal[:3]}" for signal in signals if getattr(self, signal))])
 
     def select(self, search: Search) -> list[Hit]:
         reordered = self.recency or self.importance or self.success or self.diversity

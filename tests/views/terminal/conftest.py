@@ -27,7 +27,7 @@ def starting(tmp_path):
         sizes = {"generations": 2, "memory_calls": 0, "learn_tasks": 48, "test_tasks": 48, "max_episodes": 400}
         journal.put(RUN.model_copy(update={"scoring": "the state of the apps", "feedback": "correction", **sizes}))
         journal.note("The test has 48 tasks, and can detect a gain of about 22 points.")
-        journal.note("This run uses the tiny local model SmolLM2-135M. Name a capable one with --model.")
+        journal.note("Using the tiny local model SmolLM2-135M. Name a capable one with --model.")
         journal.put(Progress(phase="Gathering experience", done=12, total=400))
         yield journal
 
