@@ -58,7 +58,7 @@ def _breed(lab: Lab, last: Generation) -> tuple[list[Candidate], list[Candidate]
 def _reason_to_end(lab: Lab, history: list[Generation]) -> str:
     last, patience = history[-1], lab.recipe.patience
     if last.number >= lab.recipe.generations:
-        return "The search ran its generations."
+        return "Every planned generation was run." if last.number else "Only the seeds were tried."
     outcomes = [outcome for placing in last.placings for outcome in lab.journal.outcomes(placing.trial, "learn")]
     if not any(outcome.asked for outcome in outcomes):
         return "The agent never asked its memory, so the search ended early."

@@ -23,7 +23,8 @@ def conclude(lab: Lab, board: Scoreboard, champion: str) -> Result:
     idle = {name: why for name in arms if name != NONE and (why := _why_idle(board, arms[name]))}
     warnings = [f"{name} never reached the agent: {why}." for name, why in idle.items()]
     if champion in idle:
-        summary = f"No winner. Memory never reached the agent: {idle[champion]}."
+        who = "Memory" if idle.keys() == arms.keys() - {NONE} else champion
+        summary = f"No winner. {who} never reached the agent: {idle[champion]}."
         champion = NONE
     else:
         summary = _summary(lab, arms[champion])
@@ -59,7 +60,8 @@ def _summary(lab: Lab, champion: Arm) -> str:
     if champion.verdict != "no_evidence":
         return f"{champion.name} {champion.verdict} on tasks like these: {figures}."
     reach = 100 * lab.journal.need(Run).detectable_gain
-    summary = f"No evidence that {champion.name} helps: {figures}. This test would find a gain of about {reach:.0f}."
+    finds = f"would find a gain of about {reach:.0f} points" if reach < 100 else "is too small to find a gain reliably"
+    summary = f"No evidence that {champion.name} helps: {figures}. This test {finds}."
     if champion.score_gain_interval[0] > 0:
         summary += f" It does raise the partial score, by {champion.score_gain:.2f}."
     return summary

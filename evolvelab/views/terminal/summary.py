@@ -5,7 +5,7 @@ from pathlib import Path
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from evolvelab.journal.entries import Generation, Notice, Progress, Run
+from evolvelab.journal.entries import Generation, Notice, Progress, Run, TrialRecord
 from evolvelab.journal.journal import Journal
 from evolvelab.journal.results import Estimate, Result
 from evolvelab.views.terminal import scores
@@ -72,7 +72,7 @@ def _headline(result: Result, progress: Progress) -> list[Text]:
         lines.append(plain(f"Still running ({reached}).", "bold"))
     elif result.status != "finished":
         lines.append(plain(f"{result.status.capitalize()} ({reached}).", "bold yellow"))
-        lines.append(plain(f"{result.ended_because} All finished work is kept.".strip()))
+        lines.append(plain(f"{result.ended_because}\nAll finished work is kept.".strip()))
     return lines
 
 
@@ -115,17 +115,24 @@ def _stands(result: Result, rival: str) -> Text:
 
 def _conditions(journal: Journal, run: Run, result: Result) -> list[tuple[Cell, RenderableType]]:
     repeats = f", {count(run.repeats, 'repeat')}" * (run.repeats > 1)
-    retries = f", with {count(run.retries, 'retry', 'retries')}" * bool(run.retries)
+    retried = any(journal.outcomes(trial.id, "retry") for trial in journal.all(TrialRecord))
+    retries = f", with {count(run.retries, 'retry', 'retries')}" * retried
     pending = "" if result.arms else " (no result yet)"
     tiny = next((notice.text for notice in journal.all(Notice) if is_tiny_model(notice)), "")
     return [
         ("Search", _search(run, result)),
-        ("Test", f"{count(run.test_tasks, 'task')}{repeats}, after learning from {number(run.learn_tasks)}{pending}"),
+        ("Test", f"{count(run.test_tasks, 'task')}{repeats}, {_learned(run)}{pending}"),
         ("Scoring", run.scoring),
         ("Feedback", _FEEDBACK.get(run.feedback, run.feedback) + retries),
         ("Model", tiny),
         ("Spent", spending(result.spent, run)),
     ]
+
+
+def _learned(run: Run) -> str:
+    if (run.settings.get("origin") or {}).get("carry") == "content":
+        return "with what was learned at home"
+    return f"after learning from {number(run.learn_tasks)}" + " and the logs" * bool(run.settings.get("experience"))
 
 
 def _search(run: Run, result: Result) -> str:
@@ -149,7 +156,7 @@ def _next(folder: Path, run: Run, result: Result) -> list[Command]:
     if result.champion in (None, "none") or run.command in ("transfer", "ablate"):
         return [report]
     if result.verdict == "helps":
-        return [Command(f"Use {result.champion} in your application", "export", where, "--to", "memory"), report]
+        return [Command(f"Use {result.champion} in your application", "export", where, "--to", "memory.db"), report]
     return [Command("See where memory won and lost", "show", where, "--flips"), report]
 
 

@@ -1,8 +1,9 @@
 import shlex
+from unittest.mock import patch
 
 import pytest
 
-from evolvelab.journal.entries import Progress, Run
+from evolvelab.journal.entries import Progress, Run, TrialRecord
 from evolvelab.journal.results import Ablation, Arm, Away, Estimate, Result, Versus
 from evolvelab.views.terminal.summary import estimate_view, summary
 
@@ -55,7 +56,21 @@ def test_an_evolution_ends_on_its_verdict_champion_changes_and_rivals(ended, rac
         r"Mind [bold]this\x1b[2J.",
     ):
         assert part in text
-    assert commands(text)[0][:2] == ["export", str(racing.folder)]
+    assert commands(text)[0] == ["export", str(racing.folder), "--to", "memory.db"]
+
+
+def test_retries_are_named_only_if_a_memory_had_one(ended, racing):
+    racing.put(racing.need(Run).model_copy(update={"retries": 1}))
+    assert "retry" not in ended(verdict="helps")
+    racing.put(TrialRecord(id="search0-expel", candidate="expel", purpose="search"))
+    with patch.object(racing, "outcomes", lambda trial, stage: [object()] * (stage == "retry")):
+        assert "with 1 retry" in ended(verdict="helps")
+
+
+def test_the_result_says_when_logs_or_a_carried_memory_stood_in_for_learning(ended, racing):
+    for settings, words in (({"experience": "logs.jsonl"}, "the logs"), ({"origin": {"carry": "content"}}, "at home")):
+        racing.put(racing.need(Run).model_copy(update={"settings": settings}))
+        assert words in ended(verdict="helps")
 
 
 @pytest.mark.parametrize("result", [{"verdict": "no_evidence"}, {"verdict": "hurts"}, {"champion": "none"}])
