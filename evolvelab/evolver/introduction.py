@@ -7,7 +7,7 @@ from evolvelab.evolver.estimate import reach
 from evolvelab.evolver.preparation import Ground, Preparation
 from evolvelab.journal.entries import Run
 from evolvelab.journal.journal import Journal
-from evolvelab.models.names import DEFAULT_MODEL
+from evolvelab.models.names import DEFAULT_MODEL, is_local
 
 _FEW_STREAMS = 4
 
@@ -37,6 +37,7 @@ def introduce(prepared: Preparation, journal: Journal) -> None:
         detectable_gain=reach(prepared),
         max_usd=settings.limits.max_usd,
         max_episodes=settings.limits.max_episodes,
+        free=_is_free(prepared),
         settings=settings.model_dump(mode="json"),
     )
     for provider in settings.providers:
@@ -55,6 +56,12 @@ def target_label(prepared: Preparation, ground: Ground) -> str:
     setup = ground.setup
     model = "" if ground.own_agent else setup.model.rpartition("/")[2]
     return ", ".join(filter(None, [ground.benchmark.name, model, PurePath(setup.agent).name]))
+
+
+def _is_free(prepared: Preparation) -> bool:
+    """The user's agent may call a model of its own."""
+    names = [*prepared.models(), *(ground.setup.embedder for ground in prepared.grounds)]
+    return all(map(is_local, names)) and not any(ground.own_agent for ground in prepared.grounds)
 
 
 def _notes(prepared: Preparation, run: Run) -> list[str]:

@@ -46,6 +46,8 @@ class Run(Entry):
     detectable_gain: float
     max_usd: float | None
     max_episodes: int | None
+    free: bool = False
+    """Every model runs in the process, so nothing is billed."""
     settings: dict[str, Any]
 
 

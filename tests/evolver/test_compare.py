@@ -1,7 +1,8 @@
 import pytest
 
 from evolvelab.core.files import bundled_names
-from evolvelab.journal.entries import TrialRecord
+from evolvelab.journal.entries import Run, TrialRecord
+from evolvelab.views.terminal.phrases import spending
 from tests.support import codes
 from tests.support.labs import finished_run, scripted_models, write_yaml
 
@@ -74,3 +75,9 @@ def test_every_provider_fills_and_recalls_through_a_server(tmp_path, agent, cli,
     assert set(arms) == set(bundled_names("providers"))
     assert [name for name, arm in arms.items() if not arm["recalled"]] == ["none"]
     assert {name for name, arm in arms.items() if not arm["records"]} == {"none", "flowreasoner-like"}
+
+
+def test_a_run_on_local_models_alone_is_marked_as_free_of_charge(tmp_path):
+    for name, model in (("local", "local:someone/small"), ("hosted", "openai/small")):
+        with scripted_models(), finished_run(tmp_path / name, command="compare", model=model, test_tasks=2) as run:
+            assert ("no charge" in spending(run.spent(), run.need(Run))) == (name == "local")

@@ -27,7 +27,7 @@ def spending(spent: Spent, run: Run, *, short: bool = False) -> str:
     cap = f" of {number(run.max_episodes)}" if run.max_episodes else ""
     episodes = f"{number(spent.episodes)}{cap} episodes" if cap else count(spent.episodes, "episode")
     reused = f" (+{number(spent.episodes_reused)} reused)" if spent.episodes_reused else ""
-    cost = "cost unknown" if spent.usd is None else dollars(spent.usd)
+    cost = "no charge" if run.free else "cost unknown" if spent.usd is None else dollars(spent.usd)
     cost += f" of {dollars(run.max_usd)}" if run.max_usd else ""
     calls = "" if short else f"{reused}, {count(spent.calls, 'call')}"
     return f"{episodes}{calls}, {count(spent.tokens, 'token')}, {cost}"

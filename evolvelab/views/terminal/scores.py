@@ -39,7 +39,7 @@ def verdict_cell(versus: Arm | Versus) -> Text:
 
 
 def arms_table(arms: Sequence[Arm], champion: str | None, *, in_full: bool) -> RenderableType:
-    names = list(_COLUMNS)
+    names = [name for name in _COLUMNS if name != "cost" or any(arm.usd is not None for arm in arms)]
     if not in_full:
         names = ["success", "gain (95%)", "verdict"]
         names += ["score"] * any(arm.score != arm.success for arm in arms) + ["tokens"]
