@@ -1,6 +1,7 @@
 """What the commands that run episodes have in common: set up under a bar, show the run, print its result."""
 
 import re
+import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib import import_module
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from evolvelab.evolver.lab import Lab
     from evolvelab.evolver.options import LimitOptions, Options
     from evolvelab.evolver.settings import Settings
+    from evolvelab.journal.results import Result
 
 Given = TypeVar("Given", bound="LimitOptions")
 
@@ -58,7 +60,9 @@ def run(begin: "Callable[[OnProgress], Lab]", *, wandb: str | None, as_json: boo
             drive(lab, console(stderr=True))
         except Stopped:
             with suppress(Stopped):  # on a full disk even reading may fail
-                _print_result(lab, out, wandb=wandb, as_json=as_json)
+                result = _print_result(lab, out, wandb=wandb, as_json=as_json)
+                if result.status == "stopped" and not as_json and out.isatty() and sys.stderr.isatty():
+                    sys.exit(3)  # the reason and the command that goes on are on the screen already
             raise
         with resumable(lab.journal.folder):
             _print_result(lab, out, wandb=wandb, as_json=as_json)
@@ -102,14 +106,15 @@ def _get_ready(begin: "Callable[[OnProgress], Lab]", *, wandb: str | None) -> "L
         return begin(progress)
 
 
-def _print_result(lab: "Lab", out: TextIO, *, wandb: str | None, as_json: bool) -> None:
+def _print_result(lab: "Lab", out: TextIO, *, wandb: str | None, as_json: bool) -> "Result":
     from evolvelab.cli.output import console, print_json
     from evolvelab.journal.journal import Journal
     from evolvelab.views.terminal.summary import summary
 
     with Journal(lab.journal.folder) as journal:
+        result = journal.result()
         if as_json:
-            print_json(journal.result().model_dump(mode="json"), file=out)
+            print_json(result.model_dump(mode="json"), file=out)
         else:
             console(file=out).print(summary(journal))
         out.flush()
@@ -117,3 +122,4 @@ def _print_result(lab: "Lab", out: TextIO, *, wandb: str | None, as_json: bool) 
             from evolvelab.views.wandb import log_run
 
             log_run(journal, wandb)
+    return result

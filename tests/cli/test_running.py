@@ -1,5 +1,8 @@
+import os
+import pty
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -47,6 +50,23 @@ def test_an_agent_can_score_itself_on_a_file_with_no_answers(cli, tmp_path):
     for agent, message in (("own.py:forgets", "returned no `score`"), ("solo", "needs your own --agent")):
         refused = cli(*command, "--agent", agent)
         assert (refused.status, message in refused.err) == (2, True)
+
+
+def test_a_stopped_run_says_once_on_a_terminal_how_to_go_on(tmp_path):
+    tasks = codes.write_project(tmp_path, 16)
+    (tmp_path / "stop.py").write_text(
+        "import os, signal, time\n"
+        "def solve(task, memory):\n    os.kill(os.getpid(), signal.SIGTERM)\n    time.sleep(1)\n"
+    )
+    command = [sys.executable, "-m", "evolvelab", "compare", tasks, "--agent", "stop.py:solve", "--embedder", "words"]
+    ours, theirs = pty.openpty()
+    with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "dumb"}) as process:
+        os.close(theirs)
+        screen = b""
+        with suppress(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:  # Linux ends a terminal with an error
+            while chunk := terminal.read(4096):
+                screen += chunk
+    assert (process.returncode, screen.count(b"evolvelab resume")) == (3, 1)
 
 
 def test_a_dry_run_estimates_with_no_call_and_leaves_no_folder(cli, hosted, tmp_path):
