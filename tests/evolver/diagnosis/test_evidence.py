@@ -2,6 +2,9 @@ from dataclasses import replace
 
 import pytest
 
+from evolvelab.benchmarks.taskfile.environments import ScoredEnvironment
+from evolvelab.core.errors import ToolFault
+from evolvelab.core.tasks import Tool
 from evolvelab.evolver.diagnosis import diagnose
 from evolvelab.evolver.diagnosis.causes import CAUSES
 from evolvelab.journal.entries import Candidate, TrialRecord
@@ -103,6 +106,27 @@ def test_an_agents_crash_is_not_blamed_on_memory(tmp_path):
     with diagnosed(tmp_path, "questions", agent=brittle) as (_, _, diagnosis):
         assert len(diagnosis.causes["fault"]) > 4
         assert not diagnosis.findings
+
+
+@pytest.mark.parametrize("broken", ["tool", "judge"])
+def test_a_fault_of_a_tool_or_the_judge_is_not_blamed_on_memory(tmp_path, monkeypatch, broken):
+    """With this defect, the same failures are otherwise put down to the retriever."""
+
+    def unavailable(environment, action):
+        raise ToolFault("The directory is down.")
+
+    def looks_it_up(task, memory):
+        task.call("directory")
+        return help_desk(task, memory)
+
+    if broken == "tool":
+        monkeypatch.setattr(ScoredEnvironment, "tools", (Tool("directory", "Looks up a desk."),))
+        monkeypatch.setattr(ScoredEnvironment, "call", unavailable)
+    options = {"agent": looks_it_up} if broken == "tool" else {"scorer": "judge"}  # the scripted model is no judge
+    with diagnosed(tmp_path, "questions", "floor too high", recipe=SHORT, **options) as (lab, placing, diagnosis):
+        assert {one.fault for one in lab.journal.outcomes(placing.trial, "learn") if not one.passed} == {broken}
+    assert set(diagnosis.causes) == {"fault"}
+    assert not diagnosis.findings
 
 
 def test_a_solution_that_the_feedback_withheld_was_never_seen(tmp_path):
