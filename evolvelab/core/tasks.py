@@ -4,9 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal
 
+from evolvelab.core.digest import digest
 from evolvelab.core.errors import Refused
 
 if TYPE_CHECKING:
@@ -43,6 +45,11 @@ class Tool:
     @property
     def app(self) -> str:
         return self.name.rpartition(".")[0]
+
+    @cached_property
+    def key(self) -> str:
+        """A digest of all its fields, worked out once because every call of an episode carries the same tools."""
+        return digest(self)
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ class Model:
         return is_local(self.name) and is_small(self.name)
 
     def complete(self, prompt: Prompt) -> Reply:
-        key = digest("reply", self.name, self.repeat, prompt)
+        key = digest("reply", self.name, self.repeat, vars(prompt) | {"tools": [tool.key for tool in prompt.tools]})
         value = unpack(self.calls.once(key, lambda: self._fetch(key, prompt)))
         if "too_long" in value:
             raise PromptTooLong(value["too_long"])

@@ -145,6 +145,10 @@ class GenotypeMemory(BaseMemoryProvider):
         self._database.drop_indexes()
         return len(named)
 
+    def claim_file(self) -> None:
+        """Keep other processes out until it is closed, which spares every query the system calls of a lock."""
+        self._database.rows("PRAGMA locking_mode = EXCLUSIVE")
+
     def freeze(self) -> None:
         """Stop learning. Recall goes on."""
         self.frozen = True

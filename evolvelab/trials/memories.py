@@ -36,7 +36,9 @@ def empty_memory(candidate: Candidate, path: Path, *, model: LanguageModel, embe
         return open_foreign(candidate.code, path.with_suffix(""), model=model)
     for leftover in ("", "-wal", "-shm", "-journal"):
         path.with_name(path.name + leftover).unlink(missing_ok=True)
-    return GenotypeMemory(genotype_of(candidate), path, model=model, embedder=embedder)
+    memory = GenotypeMemory(genotype_of(candidate), path, model=model, embedder=embedder)
+    memory.claim_file()
+    return memory
 
 
 def holdings_of(memory: GenotypeMemory) -> Sequence[Holding]:

@@ -58,7 +58,7 @@ class Rank(Selector):
     def select(self, search: Search) -> list[Hit]:
         reordered = self.recency or self.importance or self.success or self.diversity
         pool = max(32, 4 * self.k) if reordered else 2 * self.k + 2  # some may turn out to be the same text
-        clock = search.bank.clock
+        clock = search.bank.clock if self.recency else 0
         hits = [
             Hit(record, self._score(record, relevance, clock))
             for query in search.rewritten or [self._query(search)]
@@ -93,7 +93,7 @@ class Rank(Selector):
         ]
 
     def _score(self, record: Record, relevance: float, clock: int) -> float:
-        age = clock - max(record.created, record.last_used if self.since == "used" else 0)
+        age = max(0, clock - max(record.created, record.last_used if self.since == "used" else 0))
         signals = [
             (self.dense + self.lexical, relevance),
             (self.recency, 0.5 ** (age / self.half_life)),
