@@ -71,7 +71,8 @@ def _headline(result: Result, progress: Progress) -> list[Text]:
     if result.status == "running":
         lines.append(plain(f"Still running ({reached}).", "bold"))
     elif result.status != "finished":
-        lines.append(plain(f"{result.status.capitalize()} ({reached}).", "bold yellow"))
+        where = "early. This is the result so far" if result.arms else f"({reached})"
+        lines.append(plain(f"{result.status.capitalize()} {where}.", "bold yellow"))
         lines.append(plain(f"{result.ended_because}\nAll finished work is kept.".strip()))
     return lines
 
@@ -151,7 +152,7 @@ def _next(folder: Path, run: Run, result: Result) -> list[Command]:
     if result.status == "running":
         return [Command("Follow it", "watch", where)]
     if result.status != "finished":
-        return [Command("Go on from where it stopped", "resume", where, *_higher_cap(run, result.ended_because))]
+        return [Command("Go on from where it stopped", "resume", where, *_higher_cap(run, result))]
     report = Command("Write a page to share", "report", where)
     if result.champion in (None, "none") or run.command in ("transfer", "ablate"):
         return [report]
@@ -160,7 +161,11 @@ def _next(folder: Path, run: Run, result: Result) -> list[Command]:
     return [Command("See where memory won and lost", "show", where, "--flips"), report]
 
 
-def _higher_cap(run: Run, reason: str) -> list[object]:
+def _higher_cap(run: Run, result: Result) -> list[object]:
+    """A cap may have been lowered below what is spent already."""
+    reason, spent = result.ended_because, result.spent
     if run.max_usd and "--max-usd" in reason:
-        return ["--max-usd", f"{2 * run.max_usd:g}"]
-    return ["--max-episodes", 2 * run.max_episodes] if run.max_episodes and "--max-episodes" in reason else []
+        return ["--max-usd", f"{2 * max(run.max_usd, spent.usd or 0):g}"]
+    if run.max_episodes and "--max-episodes" in reason:
+        return ["--max-episodes", 2 * max(run.max_episodes, spent.episodes)]
+    return []

@@ -86,6 +86,11 @@ def test_a_stopped_run_says_why_who_leads_and_how_to_go_on(ended, racing):
     assert commands(text) == [["resume", str(racing.folder), "--max-episodes", "800"]]
 
 
+def test_a_capped_run_that_took_its_test_is_not_said_to_have_stopped_in_it(ended):
+    text = ended(status="stopped", reason="The cap is reached.", arms=(arm("g1-2"), arm("none")))
+    assert "Stopped early. This is the result so far." in text
+
+
 def test_a_command_wider_than_the_terminal_stays_on_one_line(racing, printed):
     assert commands(printed(summary(racing), width=30)) == [["watch", str(racing.folder)]]
 
