@@ -10,7 +10,7 @@ from evolvelab.evolver.evolve import seed_of
 from evolvelab.evolver.exam import EMPTY_STORE, examine
 from evolvelab.evolver.lab import Lab
 from evolvelab.evolver.options import Options
-from evolvelab.evolver.origin import champion_of, stored_settings
+from evolvelab.evolver.origin import champion_of, seen_at_home, stored_settings
 from evolvelab.evolver.settings import Origin, Settings
 from evolvelab.evolver.verdict import conclude
 from evolvelab.journal.entries import Run
@@ -25,6 +25,8 @@ def ablate_settings(run: Path, options: Options) -> Settings:
         if home.command != "evolve":
             raise InputError(f"{run}: `ablate` takes a run of `evolve`, and this is one of `{home.command}`.")
         seed, private = seed_of(journal, champion), journal.need(Run).private
+        same_test = options.seed in (None, home.seed) and options.test_tasks in (None, home.test_tasks)
+        seen = () if same_test else seen_at_home(journal, home, "architecture")
     genotype = genotype_of(champion)
     arms = [champion]
     undone, skipped = {EMPTY_STORE: "all that it learned"}, {}
@@ -35,7 +37,9 @@ def ablate_settings(run: Path, options: Options) -> Settings:
         except InputError as error:
             skipped[change.text] = str(error)
     arms += [candidate_from(genotype, EMPTY_STORE, designed_by="control"), control(NONE)]
-    origin = Origin(run=str(run.resolve()), champion=champion.id, private=private, undone=undone, skipped=skipped)
+    origin = Origin(
+        run=str(run.resolve()), champion=champion.id, private=private, seen=seen, undone=undone, skipped=skipped
+    )
     setup = options.setup(home.setups[0].manifest, home.setups[0])
     logs = None if options.experience else home.experience
     return options.settings(

@@ -1,10 +1,13 @@
 """What a transfer or an ablation reads from the run that it examines."""
 
+from evolvelab.benchmarks.logs import read_logs
 from evolvelab.core.errors import InputError
 from evolvelab.core.files import validated
 from evolvelab.evolver.candidates import NONE
-from evolvelab.evolver.settings import Settings
-from evolvelab.journal.entries import Candidate, Run
+from evolvelab.evolver.plan import seen_as
+from evolvelab.evolver.settings import Carry, Settings
+from evolvelab.journal.entries import Candidate, Inputs, Run, TrialRecord
+from evolvelab.journal.episodes import Stage
 from evolvelab.journal.journal import Journal
 
 
@@ -21,3 +24,21 @@ def champion_of(journal: Journal) -> Candidate:
     if result.champion == NONE:
         raise InputError(f"{journal.folder}: this run has no champion. {result.summary}")
     return journal.need(Candidate, result.champion)
+
+
+def seen_at_home(journal: Journal, home: Settings, carry: Carry) -> tuple[str, ...]:
+    """What was learned from at home. A carried memory also holds the logs, and the test of an online run."""
+    queries = journal.need(Inputs).queries
+    trials = journal.all(TrialRecord)
+
+    def played(stage: Stage) -> set[str]:
+        tasks = {outcome.task for trial in trials for outcome in journal.outcomes(trial.id, stage)}
+        return {queries[task] for task in tasks if task in queries}
+
+    seen = played("learn")
+    if carry == "content" and home.online:
+        seen |= played("test")
+    if carry == "content" and home.experience:
+        set_aside = set() if home.folds else played("test")
+        seen |= {seen_as(log.query) for log in read_logs(home.experience)} - set_aside
+    return tuple(sorted(seen))

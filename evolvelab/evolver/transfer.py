@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from evolvelab.benchmarks.logs import read_logs
 from evolvelab.benchmarks.manifest import read_manifest
 from evolvelab.core.errors import InputError
 from evolvelab.evolver.arms import Scoreboard
@@ -11,12 +10,10 @@ from evolvelab.evolver.candidates import NONE, TRACE, control, distinct
 from evolvelab.evolver.exam import examine
 from evolvelab.evolver.lab import Lab
 from evolvelab.evolver.options import Options
-from evolvelab.evolver.origin import champion_of, stored_settings
-from evolvelab.evolver.plan import seen_as
+from evolvelab.evolver.origin import champion_of, seen_at_home, stored_settings
 from evolvelab.evolver.settings import Carry, Origin, Settings
 from evolvelab.evolver.verdict import conclude, fault_warnings
-from evolvelab.journal.entries import Candidate, Inputs, Run, TrialRecord
-from evolvelab.journal.episodes import Stage
+from evolvelab.journal.entries import Candidate, Run
 from evolvelab.journal.journal import Journal
 from evolvelab.journal.results import Away
 
@@ -31,7 +28,7 @@ def transfer_settings(
         home, result, champion = stored_settings(journal), journal.result(), champion_of(journal)
         seeds = [journal.need(Candidate, name) for name in (result.champion_seed, result.best_seed) if name]
         tested = {arm.name for arm in result.arms}
-        seen, private = _seen(journal, home, carry), journal.need(Run).private
+        seen, private = seen_at_home(journal, home, carry), journal.need(Run).private
     arms = distinct([champion, *seeds, control(TRACE), control(NONE)])
     if carry == "content":
         if champion.code or options.embedder:
@@ -90,21 +87,3 @@ def transfer(lab: Lab) -> None:
         "transfers": tuple(rows),
     }
     lab.journal.put(first.model_copy(update=details))
-
-
-def _seen(journal: Journal, home: Settings, carry: Carry) -> tuple[str, ...]:
-    """What was learned from at home. A carried memory also holds the logs, and the test of an online run."""
-    queries = journal.need(Inputs).queries
-    trials = journal.all(TrialRecord)
-
-    def played(stage: Stage) -> set[str]:
-        tasks = {outcome.task for trial in trials for outcome in journal.outcomes(trial.id, stage)}
-        return {queries[task] for task in tasks if task in queries}
-
-    seen = played("learn")
-    if carry == "content" and home.online:
-        seen |= played("test")
-    if carry == "content" and home.experience:
-        set_aside = set() if home.folds else played("test")
-        seen |= {seen_as(log.query) for log in read_logs(home.experience)} - set_aside
-    return tuple(sorted(seen))

@@ -94,6 +94,16 @@ def test_ablation_prices_each_change_and_the_empty_store_without_paying_twice(ho
     assert result["spent"]["episodes"] <= 32 * len(before.champion_changes)
 
 
+def test_an_ablation_on_another_split_is_not_tested_on_what_the_search_used(tmp_path, cli):
+    tasks, agent = codes.write_project(tmp_path, 80), f"{tmp_path}/agents.py:solve"
+    with finished_run(tmp_path, benchmark=tasks, generations=0, agent=agent) as run:
+        searched = {outcome.task for outcome in run.outcomes("search0-trace", "learn")}
+    assert searched
+    assert cli("ablate", "run", "--seed", 5, "--out", "again").status == 0
+    with Journal(Path("again")) as journal:
+        assert searched.isdisjoint(outcome.task for outcome in journal.outcomes("test-none", "test"))
+
+
 def test_ablation_exposes_a_memory_that_helps_with_nothing_stored(tmp_path, cli):
     code = "def retrieve(request):\n    return [{'text': 'ANSWERS'}]"
     answers = "".join(f"{row['question']}\\nAnswer: {row['answer']}\\n" for row in codes.rows(8))
