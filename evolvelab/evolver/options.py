@@ -75,6 +75,10 @@ class Options(LimitOptions):
             at_home = home and getattr(home, role) != home.model and getattr(home, role)
             return getattr(self, role) or at_home or model
 
+        if home and not self.agent and home.agent.startswith(IN_PROCESS):
+            raise InputError(
+                "That run's agent was a Python object, which cannot be stored. Add --agent file.py:function."
+            )
         data = home.data if home and home.manifest == manifest else None
         return Setup(
             manifest=dict(manifest),

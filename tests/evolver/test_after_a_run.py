@@ -84,6 +84,12 @@ def test_a_transfer_says_when_home_has_used_up_every_task(tmp_path, cli):
     assert "Every task of tasks was learned from at home" in cli("transfer", "run", "--agent", f"{agents}:deaf").err
 
 
+def test_a_transfer_asks_for_the_file_of_an_agent_that_was_a_python_object(tmp_path, cli):
+    own = {"agent": "python:solve", "objects": {"agent": codes.solve}}
+    finished_run(tmp_path, command="compare", benchmark=codes.write_project(tmp_path, 16), **own).close()
+    assert "Add --agent file.py:function" in cli("transfer", "run", "--to", "workflows").err
+
+
 def test_ablation_prices_each_change_and_the_empty_store_without_paying_twice(home, cli):
     before = home.result()
     result = cli("ablate", home.folder, "--json").json()
