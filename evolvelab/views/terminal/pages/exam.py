@@ -55,7 +55,7 @@ def flips_page(journal: Journal, arm: str | None, other: str, *, limit: int) -> 
             ("Won", "green", found.wins, found.won),
             ("Lost", "red", found.losses, found.lost),
         ):
-            sections += [_flip(flip, plain(word, style), arm, other) for flip in shown]
+            sections += [_flip(flip, plain(f"{word} task", style), arm, other) for flip in shown]
             tasks += [flip.episode.task.id for flip in shown]
             if total > len(shown):
                 sections.append(plain(f"{word} {total - len(shown)} more. --limit {total} lists them all.", "dim"))
