@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import time
+from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,11 +18,17 @@ CAP = 20_800
 """Ends the long search. The test spends less than is held back for it, so this is above 20,000."""
 
 
-def measure(out: Path, **changes: object) -> Measured:
+REPEATS = 28
+
+
+def measure(out: Path, *, repeats: int = 1, **changes: object) -> Measured:
     recipe = out.with_suffix(".yaml")
     recipe.write_text(json.dumps(read_recipe("standard").model_dump() | changes))
     with standin.serve() as server:
-        run = evolve(out, server.url, recipe=str(recipe), direct=True, concurrency=32, max_episodes=CAP)
+        cap = CAP if repeats == 1 else None
+        run = evolve(
+            out, server.url, recipe=str(recipe), direct=True, concurrency=32, max_episodes=cap, repeats=repeats
+        )
     print(
         f"{out.name}: {run.spent.episodes} episodes and {run.spent.calls} calls in {run.seconds:.0f} s "
         f"({run.own_cpu:.0f} s of own CPU), {run.peak_bytes / 2**20:.0f} MB at the peak"
@@ -37,9 +44,15 @@ def answers(command: str, run: Path) -> Target:
 
 
 def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--by", choices=["generations", "repeats"], default="generations", help="what makes it long")
+    by_repeats = parser.parse_args().by == "repeats"
     with TemporaryDirectory() as folder:
         usual = measure(Path(folder, "usual"))
-        long = measure(Path(folder, "long"), generations=1000, patience=None)
+        if by_repeats:
+            long = measure(Path(folder, "long"), repeats=REPEATS)
+        else:
+            long = measure(Path(folder, "long"), generations=1000, patience=None)
         views = [answers(command, Path(folder, "long")) for command in ("show", "report")]
     # Racing and reuse decide the exact counts, so times are compared per episode.
     slower = 10 * (long.seconds / long.spent.episodes) / (usual.seconds / usual.spent.episodes)

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from evolvelab.journal.entries import Candidate, Generation, Placing
 from evolvelab.journal.journal import Journal
 
+GENERATIONS = 12
+"""How far back the ledger goes, so that designing costs no more late in a long search than early."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Tried:
@@ -30,7 +33,7 @@ class Tried:
 def read_ledger(journal: Journal, history: Sequence[Generation]) -> list[Tried]:
     """Oldest first, and within a generation best first."""
     ledger = []
-    for generation in history:
+    for generation in history[-GENERATIONS:]:
         placings = {placing.id: placing for placing in generation.placings}
         for placing in generation.placings:
             child = journal.need(Candidate, placing.id)
