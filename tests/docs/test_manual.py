@@ -1,7 +1,6 @@
 """The manual's examples run as they are written, and its links, commands and tables are current."""
 
 import re
-import shlex
 from pathlib import Path
 
 import pytest
@@ -71,7 +70,7 @@ def test_links_and_commands_exist(page):
     for name, rest in re.findall(r"\bevolvelab ([a-z]+)((?: [^`#\n|]*)?)", text):
         if name != "import":
             flags = {flag for parameter in commands[name].params for flag in parameter.opts}
-            assert {word for word in shlex.split(rest) if word.startswith("--")} <= flags | {"--help"}, (name, rest)
+            assert {word for word in rest.split() if word.startswith("--")} <= flags | {"--help"}, (name, rest)
 
 
 def test_the_reference_names_every_public_name():

@@ -127,4 +127,4 @@ def test_an_interrupted_worker_is_not_the_codes_fault(monkeypatch):
 
     monkeypatch.setattr(sandbox._Gate, "feed", noting_the_worker)
     with pytest.raises(Stopped):
-        run("interrupt()", "while True: pass", interrupt=lambda: os.kill(workers[0], signal.SIGINT))
+        run("interrupt()", "while True: pass", interrupt=lambda: os.kill(workers[0], signal.SIGTERM))
