@@ -33,11 +33,11 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T], *, threads: int = 6
 
     After a failure nothing new starts, what is under way finishes, and the first item's error is raised.
     """
-    todo = list(items)
-    if len(todo) < 2 or threads < 2:
-        return [work(item) for item in todo]
-    futures: list[Future[tuple[R, Usage]]] = [Future() for _ in todo]
-    queue = deque(zip(todo, futures, strict=True))
+    jobs = list(items)
+    if len(jobs) < 2 or threads < 2:
+        return [work(item) for item in jobs]
+    futures: list[Future[tuple[R, Usage]]] = [Future() for _ in jobs]
+    queue = deque(zip(jobs, futures, strict=True))
 
     def measure(item: T) -> tuple[R, Usage]:
         with metered() as meter:
@@ -53,7 +53,7 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T], *, threads: int = 6
             if future.exception():
                 queue.clear()
 
-    for worker in [in_background(drain) for _ in range(min(threads, len(todo)))]:
+    for worker in [in_background(drain) for _ in range(min(threads, len(jobs)))]:
         worker.result()
     results, usages = zip(*(future.result() for future in futures), strict=True)
     charge(replace(sum(usages, Usage()), delay=max(usage.delay for usage in usages)))
