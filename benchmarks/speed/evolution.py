@@ -17,8 +17,10 @@ import standin
 
 from evolvelab.core.digest import digest
 from evolvelab.core.errors import BudgetSpent
-from evolvelab.evolver.options import Options, evolve_settings
-from evolvelab.evolver.runs import conduct, start
+from evolvelab.evolver.conduct import conduct
+from evolvelab.evolver.evolve import evolve_settings
+from evolvelab.evolver.planning.options import Options
+from evolvelab.evolver.running.start import start
 from evolvelab.journal.entries import Diagnosis, Generation
 from evolvelab.journal.journal import Journal
 from evolvelab.journal.results import Spent

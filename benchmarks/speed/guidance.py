@@ -23,10 +23,10 @@ from typing import NamedTuple
 from targets import Target, finish
 
 from evolvelab.core.digest import random_for
-from evolvelab.evolver.candidates import TRACE, control
-from evolvelab.evolver.exam import examine
-from evolvelab.evolver.generation import finished_generations
-from evolvelab.evolver.lab import Lab
+from evolvelab.evolver.planning.candidates import TRACE, control
+from evolvelab.evolver.planning.stored import finished_generations
+from evolvelab.evolver.running.lab import Lab
+from evolvelab.evolver.sealed_test.trials import take_test
 from evolvelab.evolver.search import search
 from evolvelab.journal.entries import Candidate
 
@@ -75,7 +75,7 @@ def _search(lab: Lab, most_generations: int) -> Journey:
 
 
 def _score(lab: Lab, candidate: Candidate) -> float:
-    [trials] = examine(lab, [candidate])
+    [trials] = take_test(lab, [candidate])
     return fmean(outcome.passed for _, outcomes in trials[candidate.id] for outcome in outcomes)
 
 

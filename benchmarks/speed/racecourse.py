@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from evolvelab.core.files import bundled, read_yaml
-from evolvelab.evolver.racing import Race
-from evolvelab.evolver.ranking import Standing, rank
+from evolvelab.evolver.selection.racing import Race
+from evolvelab.evolver.selection.ranking import Standing, rank
 
 RECIPE = read_yaml(bundled("evolver") / "standard.yaml")
 STANDARD = Race(tasks=RECIPE["search_tasks"], batch=RECIPE["batch"], keep=RECIPE["survivors"], grace=RECIPE["grace"])

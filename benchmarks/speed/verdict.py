@@ -12,7 +12,7 @@ from targets import Target, finish
 
 from evolvelab.benchmarks.splits import split
 from evolvelab.core.tasks import Task
-from evolvelab.evolver.statistics import detectable_gain, paired_gain
+from evolvelab.evolver.sealed_test.statistics import detectable_gain, paired_gain
 
 CANDIDATES = 9
 DISAGREEMENT = 0.3

@@ -12,10 +12,12 @@ from evolvelab.api.driving import drive
 from evolvelab.api.result import RunResult, open_run
 from evolvelab.benchmarks.taskfile.frames import read_rows
 from evolvelab.core.files import validated
-from evolvelab.evolver.lab import Lab
-from evolvelab.evolver.options import LimitOptions, Options, compare_settings, evolve_settings
-from evolvelab.evolver.runs import reopen, start
-from evolvelab.evolver.settings import Settings
+from evolvelab.evolver.compare import compare_settings
+from evolvelab.evolver.evolve import evolve_settings
+from evolvelab.evolver.planning.options import LimitOptions, Options
+from evolvelab.evolver.planning.settings import Settings
+from evolvelab.evolver.running.lab import Lab
+from evolvelab.evolver.running.start import reopen, start
 from evolvelab.trials.setup import IN_PROCESS, Objects
 from evolvelab.views.progress import progress_bar
 

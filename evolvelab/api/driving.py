@@ -6,8 +6,9 @@ from rich.console import Console
 
 from evolvelab.core.errors import InputError
 from evolvelab.core.parallel import in_background
-from evolvelab.evolver.lab import Lab
-from evolvelab.evolver.runs import conduct, end, resumable, resume_command
+from evolvelab.evolver.conduct import conduct
+from evolvelab.evolver.running.ending import end, resumable, resume_command
+from evolvelab.evolver.running.lab import Lab
 from evolvelab.views.terminal.live import follow
 
 _SECONDS_TO_SETTLE = 2

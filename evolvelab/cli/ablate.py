@@ -7,8 +7,8 @@ from evolvelab.cli.run_options import LIMITS, MODELS, WORK, DryRun, Wandb, takes
 from evolvelab.cli.running import run_new
 
 if TYPE_CHECKING:
-    from evolvelab.evolver.options import Options
-    from evolvelab.evolver.settings import Settings
+    from evolvelab.evolver.planning.options import Options
+    from evolvelab.evolver.planning.settings import Settings
 
 
 @takes(MODELS | WORK | LIMITS)

@@ -9,8 +9,8 @@ from evolvelab.cli.run_options import SHARED, DryRun, Wandb, takes
 from evolvelab.cli.running import run_new
 
 if TYPE_CHECKING:
-    from evolvelab.evolver.options import Options
-    from evolvelab.evolver.settings import Settings
+    from evolvelab.evolver.planning.options import Options
+    from evolvelab.evolver.planning.settings import Settings
 
 
 @takes(SHARED)
@@ -33,7 +33,7 @@ def compare(
     """Put memory designs side by side on one split, always with `none`."""
 
     def settings(chosen: "Options") -> "Settings":
-        from evolvelab.evolver.options import compare_settings
+        from evolvelab.evolver.compare import compare_settings
 
         return compare_settings(
             chosen.manifest(benchmark), chosen, providers=providers or (), folds=folds, online=online

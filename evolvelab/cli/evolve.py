@@ -9,8 +9,8 @@ from evolvelab.cli.run_options import SHARED, DryRun, Wandb, takes
 from evolvelab.cli.running import run_new
 
 if TYPE_CHECKING:
-    from evolvelab.evolver.options import Options
-    from evolvelab.evolver.settings import Settings
+    from evolvelab.evolver.planning.options import Options
+    from evolvelab.evolver.planning.settings import Settings
 
 
 def _search(name: str, metavar: str, text: str, **bounds: Any) -> Any:
@@ -41,7 +41,7 @@ def evolve(
     """Search for the best memory, and test it against the controls."""
 
     def settings(chosen: "Options") -> "Settings":
-        from evolvelab.evolver.options import evolve_settings
+        from evolvelab.evolver.evolve import evolve_settings
 
         return evolve_settings(
             chosen.manifest(benchmark),

@@ -9,8 +9,8 @@ from evolvelab.cli.run_options import LIMITS, DryRun, Wandb, takes
 
 if TYPE_CHECKING:
     from evolvelab.core.models import OnProgress
-    from evolvelab.evolver.lab import Lab
-    from evolvelab.evolver.settings import Settings
+    from evolvelab.evolver.planning.settings import Settings
+    from evolvelab.evolver.running.lab import Lab
 
 
 @takes(LIMITS)
@@ -28,16 +28,16 @@ def resume(
     """Go on with a run, paying for nothing twice. Limits stay as they were unless given."""
 
     def settings() -> "Settings":
-        from evolvelab.evolver.options import LimitOptions
-        from evolvelab.evolver.runs import resumed_settings
+        from evolvelab.evolver.planning.options import LimitOptions
+        from evolvelab.evolver.running.start import resumed_settings
         from evolvelab.journal.journal import Journal
 
         with Journal(run) as journal:
             return resumed_settings(journal, running.read_options(LimitOptions, given), generations)
 
     def begin(progress: "OnProgress") -> "Lab":
-        from evolvelab.evolver.options import LimitOptions
-        from evolvelab.evolver.runs import reopen
+        from evolvelab.evolver.planning.options import LimitOptions
+        from evolvelab.evolver.running.start import reopen
 
         return reopen(run, running.read_options(LimitOptions, given), generations=generations, progress=progress)
 

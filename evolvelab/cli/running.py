@@ -13,9 +13,9 @@ from evolvelab.core.errors import InputError, Stopped
 
 if TYPE_CHECKING:
     from evolvelab.core.models import OnProgress
-    from evolvelab.evolver.lab import Lab
-    from evolvelab.evolver.options import LimitOptions, Options
-    from evolvelab.evolver.settings import Settings
+    from evolvelab.evolver.planning.options import LimitOptions, Options
+    from evolvelab.evolver.planning.settings import Settings
+    from evolvelab.evolver.running.lab import Lab
     from evolvelab.journal.results import Result
 
 Given = TypeVar("Given", bound="LimitOptions")
@@ -30,14 +30,14 @@ def run_new(
     as_json: bool,
 ) -> None:
     def begin(progress: "OnProgress") -> "Lab":
-        from evolvelab.evolver.options import Options
-        from evolvelab.evolver.runs import start
+        from evolvelab.evolver.planning.options import Options
+        from evolvelab.evolver.running.start import start
 
         options = read_options(Options, given)
         return start(settings(options), options.out, progress=progress)
 
     if dry_run:
-        from evolvelab.evolver.options import Options
+        from evolvelab.evolver.planning.options import Options
 
         print_estimate(lambda: settings(read_options(Options, given)), as_json=as_json)
     else:
@@ -54,7 +54,7 @@ def run(begin: "Callable[[OnProgress], Lab]", *, wandb: str | None, as_json: boo
             raise Stopped("Interrupted while getting ready. Nothing was spent. Give the same command again.") from None
         from evolvelab.api.driving import drive
         from evolvelab.cli.output import console
-        from evolvelab.evolver.runs import resumable
+        from evolvelab.evolver.running.ending import resumable
 
         try:
             drive(lab, console(stderr=True))
@@ -71,8 +71,8 @@ def run(begin: "Callable[[OnProgress], Lab]", *, wandb: str | None, as_json: boo
 def print_estimate(settings: "Callable[[], Settings]", *, as_json: bool, resuming: Path | None = None) -> None:
     from evolvelab.cli.output import console, print_json
     from evolvelab.cli.user_output import prints_to_stderr
-    from evolvelab.evolver.estimate import estimate
-    from evolvelab.evolver.preparation import prepare
+    from evolvelab.evolver.planning.estimate import estimate
+    from evolvelab.evolver.planning.preparation import prepare
     from evolvelab.views.terminal.summary import estimate_view
 
     with prints_to_stderr():

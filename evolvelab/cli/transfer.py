@@ -9,8 +9,8 @@ from evolvelab.cli.run_options import SHARED, DryRun, Wandb, takes
 from evolvelab.cli.running import run_new
 
 if TYPE_CHECKING:
-    from evolvelab.evolver.options import Options
-    from evolvelab.evolver.settings import Settings
+    from evolvelab.evolver.planning.options import Options
+    from evolvelab.evolver.planning.settings import Settings
 
 
 def _target(name: str, metavar: str, text: str) -> Any:

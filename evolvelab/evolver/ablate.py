@@ -3,16 +3,16 @@
 from pathlib import Path
 
 from evolvelab.core.errors import InputError
-from evolvelab.evolver.arms import Scoreboard
-from evolvelab.evolver.candidates import NONE, candidate_from, control
 from evolvelab.evolver.design.differences import differences
 from evolvelab.evolver.evolve import seed_of
-from evolvelab.evolver.exam import EMPTY_STORE, examine
-from evolvelab.evolver.lab import Lab
-from evolvelab.evolver.options import Options
-from evolvelab.evolver.origin import champion_of, seen_at_home, stored_settings
-from evolvelab.evolver.settings import Origin, Settings
-from evolvelab.evolver.verdict import conclude
+from evolvelab.evolver.planning.candidates import NONE, candidate_from, control
+from evolvelab.evolver.planning.options import Options
+from evolvelab.evolver.planning.settings import Origin, Settings
+from evolvelab.evolver.planning.stored import champion_of, seen_at_home, stored_settings
+from evolvelab.evolver.running.lab import Lab
+from evolvelab.evolver.sealed_test.scoreboard import Scoreboard
+from evolvelab.evolver.sealed_test.trials import EMPTY_STORE, take_test
+from evolvelab.evolver.sealed_test.verdict import conclude
 from evolvelab.journal.entries import Run
 from evolvelab.journal.journal import Journal
 from evolvelab.journal.results import Ablation
@@ -50,7 +50,7 @@ def ablate_settings(run: Path, options: Options) -> Settings:
 def ablate(lab: Lab) -> None:
     origin = lab.settings.origin
     assert origin
-    [trials] = examine(lab, lab.settings.providers)
+    [trials] = take_test(lab, lab.settings.providers)
     if origin.champion not in trials:
         raise InputError(f"{origin.champion} can no longer run. See: evolvelab show {lab.journal.folder}")
     board = Scoreboard(trials)

@@ -1,16 +1,35 @@
 """`compare`: fixed designs side by side on one split."""
 
-from evolvelab.evolver.arms import Scoreboard
-from evolvelab.evolver.candidates import NONE
-from evolvelab.evolver.exam import examine
-from evolvelab.evolver.figures import standings
-from evolvelab.evolver.lab import Lab
-from evolvelab.evolver.ranking import rank
-from evolvelab.evolver.verdict import conclude
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from evolvelab.evolver.planning.candidates import NONE, control, distinct, read_candidates
+from evolvelab.evolver.planning.options import Options
+from evolvelab.evolver.planning.settings import Settings
+from evolvelab.evolver.running.lab import Lab
+from evolvelab.evolver.sealed_test.scoreboard import Scoreboard
+from evolvelab.evolver.sealed_test.trials import take_test
+from evolvelab.evolver.sealed_test.verdict import conclude
+from evolvelab.evolver.selection.figures import standings
+from evolvelab.evolver.selection.ranking import rank
+
+
+def compare_settings(
+    manifest: Mapping[str, Any],
+    options: Options,
+    *,
+    providers: Sequence[str] = (),
+    folds: int | None = None,
+    online: bool = False,
+) -> Settings:
+    setup = options.setup(manifest)
+    recipe = options.choose_recipe(setup)
+    arms = distinct([*read_candidates(providers or recipe.seeds), control(NONE)])
+    return options.settings("compare", [setup], recipe, arms, folds=folds, online=online)
 
 
 def compare(lab: Lab) -> None:
-    [trials] = examine(lab, lab.settings.providers)
+    [trials] = take_test(lab, lab.settings.providers)
     memories = {name: trials[name] for name in trials if name != NONE}
     ranked = rank(standings(memories))
     # The best is picked on the test itself, which the intervals allow for by holding for all arms at once.

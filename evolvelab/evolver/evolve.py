@@ -1,18 +1,43 @@
 """`evolve`: the search, then the test of its champion against the controls."""
 
-from evolvelab.core.errors import BudgetSpent
-from evolvelab.evolver.arms import Scoreboard
-from evolvelab.evolver.candidates import distinct
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from evolvelab.core.errors import BudgetSpent, InputError
 from evolvelab.evolver.design.differences import differences
-from evolvelab.evolver.exam import controls, examine
-from evolvelab.evolver.generation import finished_generations
-from evolvelab.evolver.lab import Lab
+from evolvelab.evolver.planning.candidates import distinct, read_candidates
+from evolvelab.evolver.planning.options import Options
+from evolvelab.evolver.planning.settings import Settings
+from evolvelab.evolver.planning.stored import finished_generations
+from evolvelab.evolver.running.lab import Lab
+from evolvelab.evolver.running.reserve import release_held_back
+from evolvelab.evolver.sealed_test.scoreboard import Scoreboard
+from evolvelab.evolver.sealed_test.trials import controls, take_test
+from evolvelab.evolver.sealed_test.verdict import conclude
 from evolvelab.evolver.search import TEST_OPENED, search
-from evolvelab.evolver.verdict import conclude
-from evolvelab.evolver.workload import release_held_back
 from evolvelab.journal.entries import Candidate, Notice
 from evolvelab.journal.journal import Journal
 from evolvelab.trials.memories import genotype_of
+
+
+def evolve_settings(
+    manifest: Mapping[str, Any],
+    options: Options,
+    *,
+    seeds: Sequence[str] = (),
+    generations: int | None = None,
+    survivors: int | None = None,
+    children: int | None = None,
+    designer: str | None = None,
+    creativity: float | None = None,
+) -> Settings:
+    setup = options.setup(manifest)
+    recipe = options.choose_recipe(setup, generations=generations, survivors=survivors, children=children)
+    parents = read_candidates(seeds or recipe.seeds)
+    for parent in parents:
+        if parent.code:
+            raise InputError(f"{parent.code}: a class has no genes to evolve. Give it to `compare --provider` instead.")
+    return options.settings("evolve", [setup], recipe, parents, designer=designer or setup.model, creativity=creativity)
 
 
 def evolve(lab: Lab) -> None:
@@ -35,7 +60,7 @@ def _test(lab: Lab, ended_because: str) -> None:
     journal, history = lab.journal, finished_generations(lab.journal)
     leader, best_seed = (journal.need(Candidate, one.survivors[0]) for one in (history[-1], history[0]))
     release_held_back(lab)
-    [trials] = examine(lab, distinct([leader, *controls(best_seed)]))
+    [trials] = take_test(lab, distinct([leader, *controls(best_seed)]))
     result = conclude(lab, Scoreboard(trials), champion=next(iter(trials)))
     champion = journal.need(Candidate, result.champion)
     seed = seed_of(journal, champion)

@@ -5,7 +5,7 @@ from pathlib import Path
 import yaml
 
 from evolvelab.core.errors import InputError, unknown_name
-from evolvelab.evolver.origin import champion_of, stored_settings
+from evolvelab.evolver.planning.stored import champion_of, stored_settings
 from evolvelab.journal.entries import Candidate, Run, TrialRecord
 from evolvelab.journal.journal import Journal
 from evolvelab.journal.results import Export

@@ -4,10 +4,11 @@ from contextlib import closing
 
 from evolvelab.evolver.design import design
 from evolvelab.evolver.diagnosis import diagnose
-from evolvelab.evolver.generation import finished_generations, run_generation
-from evolvelab.evolver.head_start import HeadStart
-from evolvelab.evolver.lab import Lab
-from evolvelab.evolver.workload import hold_back_for_the_test, remaining_episodes
+from evolvelab.evolver.planning.stored import finished_generations
+from evolvelab.evolver.running.lab import Lab
+from evolvelab.evolver.running.reserve import hold_back_for_the_test, remaining_episodes
+from evolvelab.evolver.sealed_test.head_start import HeadStart
+from evolvelab.evolver.selection.generation import run_generation
 from evolvelab.journal.entries import Candidate, Generation, TrialRecord
 
 TEST_OPENED = (

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from evolvelab.benchmarks.manifest import read_manifest
 from evolvelab.core.errors import InputError
-from evolvelab.evolver.arms import Scoreboard
-from evolvelab.evolver.candidates import NONE, TRACE, control, distinct
-from evolvelab.evolver.exam import examine
-from evolvelab.evolver.lab import Lab
-from evolvelab.evolver.options import Options
-from evolvelab.evolver.origin import champion_of, seen_at_home, stored_settings
-from evolvelab.evolver.settings import Carry, Origin, Settings
-from evolvelab.evolver.verdict import conclude, fault_warnings
+from evolvelab.evolver.planning.candidates import NONE, TRACE, control, distinct
+from evolvelab.evolver.planning.options import Options
+from evolvelab.evolver.planning.settings import Carry, Origin, Settings
+from evolvelab.evolver.planning.stored import champion_of, seen_at_home, stored_settings
+from evolvelab.evolver.running.lab import Lab
+from evolvelab.evolver.sealed_test.scoreboard import Scoreboard
+from evolvelab.evolver.sealed_test.trials import take_test
+from evolvelab.evolver.sealed_test.verdict import conclude, fault_warnings
 from evolvelab.journal.entries import Candidate, Run
 from evolvelab.journal.journal import Journal
 from evolvelab.journal.results import Away
@@ -53,7 +53,7 @@ def transfer_settings(
 def transfer(lab: Lab) -> None:
     origin = lab.settings.origin
     assert origin
-    boards = [Scoreboard(trials) for trials in examine(lab, lab.settings.providers)]
+    boards = [Scoreboard(trials) for trials in take_test(lab, lab.settings.providers)]
     if any(origin.champion not in board.trials for board in boards):
         raise InputError(
             f"{origin.champion} cannot run there, because its code failed. See: evolvelab show {lab.journal.folder}"

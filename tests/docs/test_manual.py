@@ -8,7 +8,7 @@ from typer.main import get_command
 
 import evolvelab
 from evolvelab.cli import build_app
-from evolvelab.evolver.recipe import Recipe, read_recipe
+from evolvelab.evolver.planning.recipe import Recipe, read_recipe
 from tests.support import codes
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -3,8 +3,9 @@ import json
 import pytest
 
 from evolvelab.core.errors import BudgetSpent, InputError
-from evolvelab.evolver.options import LimitOptions
-from evolvelab.evolver.runs import conduct, reopen
+from evolvelab.evolver.conduct import conduct
+from evolvelab.evolver.planning.options import LimitOptions
+from evolvelab.evolver.running.start import reopen
 from evolvelab.journal.entries import Diagnosis, Generation, TrialRecord
 from evolvelab.journal.journal import Journal
 from evolvelab.providers.loading import load

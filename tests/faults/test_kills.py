@@ -5,8 +5,9 @@ from random import Random
 import pytest
 
 from evolvelab.core.errors import InputError, Stopped
-from evolvelab.evolver.options import LimitOptions
-from evolvelab.evolver.runs import conduct, reopen
+from evolvelab.evolver.conduct import conduct
+from evolvelab.evolver.planning.options import LimitOptions
+from evolvelab.evolver.running.start import reopen
 from evolvelab.journal.entries import Candidate, Diagnosis, Generation, Inputs
 from evolvelab.journal.folders import new_run_folder
 from evolvelab.journal.journal import Journal

@@ -6,8 +6,11 @@ from unittest.mock import patch
 import yaml
 
 from evolvelab.core.models import Reply
-from evolvelab.evolver.options import Options, compare_settings, evolve_settings
-from evolvelab.evolver.runs import conduct, start
+from evolvelab.evolver.compare import compare_settings
+from evolvelab.evolver.conduct import conduct
+from evolvelab.evolver.evolve import evolve_settings
+from evolvelab.evolver.planning.options import Options
+from evolvelab.evolver.running.start import start
 from evolvelab.journal.journal import Journal
 from evolvelab.models.gateway import Gateway
 from tests.support.follower import follow, follow_request

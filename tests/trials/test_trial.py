@@ -4,8 +4,9 @@ import pytest
 
 from evolvelab.core.errors import InputError, Outage
 from evolvelab.core.models import Reply
-from evolvelab.evolver.options import LimitOptions
-from evolvelab.evolver.runs import conduct, reopen
+from evolvelab.evolver.conduct import conduct
+from evolvelab.evolver.planning.options import LimitOptions
+from evolvelab.evolver.running.start import reopen
 from evolvelab.journal.entries import Holdings, TrialRecord
 from evolvelab.journal.journal import Journal
 from evolvelab.providers.loading import load

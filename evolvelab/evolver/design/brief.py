@@ -10,7 +10,7 @@ from evolvelab.core.experience import Experience
 from evolvelab.core.models import Embedder
 from evolvelab.evolver.design.ledger import Tried, read_ledger
 from evolvelab.evolver.diagnosis.needs import Point, need_of, recurring_values
-from evolvelab.evolver.lab import Lab, trial_name
+from evolvelab.evolver.running.lab import Lab, trial_name
 from evolvelab.journal.entries import Candidate, Diagnosis, Generation, Placing
 from evolvelab.journal.episodes import Episode
 from evolvelab.providers.episodes import without_failed_steps

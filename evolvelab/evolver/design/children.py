@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from evolvelab.core.errors import InputError
 from evolvelab.core.transcript import clip
-from evolvelab.evolver.candidates import candidate_from
 from evolvelab.evolver.design.brief import Brief, write_brief
 from evolvelab.evolver.design.chance import RandomDesigner
 from evolvelab.evolver.design.designer import Designer
@@ -15,8 +14,9 @@ from evolvelab.evolver.design.gate import Gate
 from evolvelab.evolver.design.menu import MenuDesigner
 from evolvelab.evolver.design.proposals import Place, Proposal, Refusal, Variant
 from evolvelab.evolver.design.rules import RuleDesigner
-from evolvelab.evolver.generation import finished_generations
-from evolvelab.evolver.lab import Lab
+from evolvelab.evolver.planning.candidates import candidate_from
+from evolvelab.evolver.planning.stored import finished_generations
+from evolvelab.evolver.running.lab import Lab
 from evolvelab.journal.entries import Candidate, Diagnosis, Rejection
 
 ATTEMPTS = 3

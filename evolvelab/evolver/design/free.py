@@ -16,7 +16,7 @@ from evolvelab.evolver.design.edits import Edit
 from evolvelab.evolver.design.proposals import Place, Proposal, Refusal
 from evolvelab.evolver.design.reference import component_reference, edit_reference
 from evolvelab.evolver.design.rules import RuleDesigner
-from evolvelab.evolver.lab import Lab
+from evolvelab.evolver.running.lab import Lab
 from evolvelab.models.structured import ask
 from evolvelab.providers.written.guide import writing_guide
 

@@ -7,7 +7,7 @@ from evolvelab.core.experience import Experience
 from evolvelab.evolver.design.answers import smuggled
 from evolvelab.evolver.design.brief import Brief, calls_of
 from evolvelab.evolver.design.proposals import Proposal, Variant, variant_of
-from evolvelab.evolver.lab import Lab
+from evolvelab.evolver.running.lab import Lab
 from evolvelab.journal.entries import Candidate, Generation
 from evolvelab.providers.genotype import Genotype
 from evolvelab.providers.smoke import smoke_test

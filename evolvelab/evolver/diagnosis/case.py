@@ -7,7 +7,7 @@ from functools import cached_property
 from evolvelab.core.experience import Experience
 from evolvelab.core.memory import ORCHESTRATOR
 from evolvelab.evolver.diagnosis.needs import Need, Point, need_of, recurring_values
-from evolvelab.evolver.lab import Lab
+from evolvelab.evolver.running.lab import Lab
 from evolvelab.journal.entries import Candidate, Placing, Run, TrialRecord
 from evolvelab.journal.episodes import Episode, Outcome
 from evolvelab.providers.genotype import Genotype

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import zip_longest
 
-from evolvelab.evolver.candidates import NONE, control
 from evolvelab.evolver.diagnosis.case import Case
 from evolvelab.evolver.diagnosis.causes import CAUSES
 from evolvelab.evolver.diagnosis.evidence import Evidence
 from evolvelab.evolver.diagnosis.findings import by_cause, reruns_of
-from evolvelab.evolver.lab import Lab
+from evolvelab.evolver.planning.candidates import NONE, control
+from evolvelab.evolver.running.lab import Lab
 from evolvelab.journal.entries import TrialRecord
 
 _UNEXPLAINED = ("never_seen", "unknown", "agent")

@@ -3,7 +3,8 @@ from itertools import count
 import pytest
 
 from evolvelab.evolver.diagnosis import diagnose
-from evolvelab.evolver.generation import finished_generations, run_generation
+from evolvelab.evolver.planning.stored import finished_generations
+from evolvelab.evolver.selection.generation import run_generation
 from tests.evolver.design.seeds import SOUND
 from tests.support.labs import open_lab, scripted_models, write_yaml
 from tests.support.scripted import ScriptedModel

@@ -3,13 +3,14 @@ import json
 import pytest
 
 from evolvelab.core.usage import estimate_tokens
-from evolvelab.evolver.candidates import control
 from evolvelab.evolver.design import design
 from evolvelab.evolver.design.brief import write_brief
 from evolvelab.evolver.design.promise import Promise
 from evolvelab.evolver.design.proposals import single_variants
 from evolvelab.evolver.design.rehearsal import Rehearsal
-from evolvelab.evolver.generation import finished_generations, run_generation
+from evolvelab.evolver.planning.candidates import control
+from evolvelab.evolver.planning.stored import finished_generations
+from evolvelab.evolver.selection.generation import run_generation
 from evolvelab.journal.entries import Candidate, Finding, Notice, Rejection
 from evolvelab.trials.memories import genotype_of
 from tests.evolver.design.seeds import SOUND, planted

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from evolvelab.core.digest import random_for
 from evolvelab.evolver.diagnosis import diagnose
-from evolvelab.evolver.generation import finished_generations, run_generation
+from evolvelab.evolver.planning.stored import finished_generations
+from evolvelab.evolver.selection.generation import run_generation
 from evolvelab.providers.words import overlap, words
 from tests.support.labs import open_lab, scripted_models, write_yaml
 

@@ -3,8 +3,9 @@ import shutil
 import pytest
 
 from evolvelab.evolver.ablate import ablate_settings
-from evolvelab.evolver.options import Options
-from evolvelab.evolver.runs import conduct, start
+from evolvelab.evolver.conduct import conduct
+from evolvelab.evolver.planning.options import Options
+from evolvelab.evolver.running.start import start
 from evolvelab.evolver.transfer import transfer_settings
 from evolvelab.journal.journal import Journal
 from evolvelab.views import wording

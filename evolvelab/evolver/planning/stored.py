@@ -1,18 +1,22 @@
-"""What a transfer or an ablation reads from the run that it examines."""
+"""What is read back from a run's journal, to go on with it or to build on it."""
 
 from evolvelab.benchmarks.logs import read_logs
 from evolvelab.core.errors import InputError
 from evolvelab.core.files import validated
-from evolvelab.evolver.candidates import NONE
-from evolvelab.evolver.plan import seen_as
-from evolvelab.evolver.settings import Carry, Settings
-from evolvelab.journal.entries import Candidate, Inputs, Run, TrialRecord
+from evolvelab.evolver.planning.candidates import NONE
+from evolvelab.evolver.planning.plan import seen_as
+from evolvelab.evolver.planning.settings import Carry, Settings
+from evolvelab.journal.entries import Candidate, Generation, Inputs, Run, TrialRecord
 from evolvelab.journal.episodes import Stage
 from evolvelab.journal.journal import Journal
 
 
 def stored_settings(journal: Journal) -> Settings:
     return validated(Settings, journal.need(Run).settings, journal.folder / "run.db")
+
+
+def finished_generations(journal: Journal) -> list[Generation]:
+    return [generation for generation in journal.all(Generation) if generation.survivors]
 
 
 def champion_of(journal: Journal) -> Candidate:

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import comb
 
-from evolvelab.evolver.statistics import Gain, detectable_gain, paired_gain, paired_ratio, rate_interval
+from evolvelab.evolver.sealed_test.statistics import Gain, detectable_gain, paired_gain, paired_ratio, rate_interval
 
 
 def results(*repeats):

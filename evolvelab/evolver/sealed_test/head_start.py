@@ -13,8 +13,8 @@ from evolvelab.core.agents import Agent
 from evolvelab.core.errors import Stopped
 from evolvelab.core.parallel import in_background
 from evolvelab.core.tasks import Environment
-from evolvelab.evolver.exam import controls, prepay
-from evolvelab.evolver.lab import Lab
+from evolvelab.evolver.running.lab import Lab
+from evolvelab.evolver.sealed_test.trials import controls, prepay
 from evolvelab.journal.entries import Candidate, Generation, TrialRecord
 from evolvelab.journal.episodes import Episode
 from evolvelab.models.names import is_local

@@ -7,7 +7,7 @@ from statistics import median
 
 import numpy as np
 
-from evolvelab.evolver.ranking import Standing, materially_cheaper
+from evolvelab.evolver.selection.ranking import Standing, materially_cheaper
 
 GRACE_SHARE = 0.3
 """The share of the stream in which no one is dropped for being behind, unless a race sets its own grace."""

@@ -10,9 +10,8 @@ from evolvelab.benchmarks.manifest import TASK_FILE_OPTIONS, read_manifest
 from evolvelab.core.errors import InputError, unknown_name
 from evolvelab.core.files import Strict, validated
 from evolvelab.core.plugins import is_code_reference, split_reference
-from evolvelab.evolver.candidates import NONE, control, distinct, read_candidates
-from evolvelab.evolver.recipe import Recipe, read_recipe
-from evolvelab.evolver.settings import Command, Settings
+from evolvelab.evolver.planning.recipe import Recipe, read_recipe
+from evolvelab.evolver.planning.settings import Command, Settings
 from evolvelab.journal.entries import Candidate
 from evolvelab.models.names import DEFAULT_EMBEDDER, DEFAULT_MODEL, is_local
 from evolvelab.trials.feedback import Feedback
@@ -127,40 +126,6 @@ class Options(LimitOptions):
             **{name: value for name, value in particulars.items() if value is not None},
         }
         return validated(Settings, fields, "The options")
-
-
-def evolve_settings(
-    manifest: Mapping[str, Any],
-    options: Options,
-    *,
-    seeds: Sequence[str] = (),
-    generations: int | None = None,
-    survivors: int | None = None,
-    children: int | None = None,
-    designer: str | None = None,
-    creativity: float | None = None,
-) -> Settings:
-    setup = options.setup(manifest)
-    recipe = options.choose_recipe(setup, generations=generations, survivors=survivors, children=children)
-    parents = read_candidates(seeds or recipe.seeds)
-    for parent in parents:
-        if parent.code:
-            raise InputError(f"{parent.code}: a class has no genes to evolve. Give it to `compare --provider` instead.")
-    return options.settings("evolve", [setup], recipe, parents, designer=designer or setup.model, creativity=creativity)
-
-
-def compare_settings(
-    manifest: Mapping[str, Any],
-    options: Options,
-    *,
-    providers: Sequence[str] = (),
-    folds: int | None = None,
-    online: bool = False,
-) -> Settings:
-    setup = options.setup(manifest)
-    recipe = options.choose_recipe(setup)
-    arms = distinct([*read_candidates(providers or recipe.seeds), control(NONE)])
-    return options.settings("compare", [setup], recipe, arms, folds=folds, online=online)
 
 
 def _agent(agent: str) -> str:

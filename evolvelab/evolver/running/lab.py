@@ -14,9 +14,9 @@ from evolvelab.core.experience import Experience
 from evolvelab.core.models import Embedder, LanguageModel
 from evolvelab.core.parallel import side_by_side
 from evolvelab.core.tasks import Task
-from evolvelab.evolver.candidates import NONE, control
-from evolvelab.evolver.plan import Plan, Stream
-from evolvelab.evolver.settings import MODEL_FREE_DESIGNERS, Settings
+from evolvelab.evolver.planning.candidates import NONE, control
+from evolvelab.evolver.planning.plan import Plan, Stream
+from evolvelab.evolver.planning.settings import MODEL_FREE_DESIGNERS, Settings
 from evolvelab.journal.entries import Candidate, TrialRecord
 from evolvelab.journal.episodes import Episode
 from evolvelab.journal.journal import Journal

@@ -5,7 +5,7 @@ from threading import Event
 import pytest
 
 from evolvelab.core.errors import Outage
-from evolvelab.evolver.runs import conduct
+from evolvelab.evolver.conduct import conduct
 from evolvelab.journal.entries import TrialRecord
 from evolvelab.journal.journal import Journal
 from tests.support.labs import capable, open_lab, scripted_models

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evolvelab.evolver.ranking import Ranked, Standing, all_tied, rank
+from evolvelab.evolver.selection.ranking import Ranked, Standing, all_tied, rank
 
 
 def standing(name, passed, *, of=10, score=None, cost=100, delay=1, incumbent=False):

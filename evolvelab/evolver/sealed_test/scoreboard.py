@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from statistics import fmean
 
-from evolvelab.evolver.candidates import NONE
-from evolvelab.evolver.figures import Trials, per_task, with_learning
-from evolvelab.evolver.statistics import paired_gain, paired_ratio, rate_interval
+from evolvelab.evolver.planning.candidates import NONE
+from evolvelab.evolver.sealed_test.statistics import paired_gain, paired_ratio, rate_interval
+from evolvelab.evolver.selection.figures import Trials, per_task, with_learning
 from evolvelab.journal.results import Arm, Versus
 
 

@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 from pathlib import PurePath
 
-from evolvelab.evolver.estimate import reach
-from evolvelab.evolver.preparation import Ground, Preparation
+from evolvelab.evolver.planning.estimate import reach
+from evolvelab.evolver.planning.preparation import Ground, Preparation
 from evolvelab.journal.entries import Run
 from evolvelab.journal.journal import Journal
 from evolvelab.models.names import DEFAULT_MODEL, is_local

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from evolvelab.evolver.arms import Scoreboard
-from evolvelab.evolver.candidates import NONE
-from evolvelab.evolver.lab import Lab
+from evolvelab.evolver.planning.candidates import NONE
+from evolvelab.evolver.running.lab import Lab
+from evolvelab.evolver.sealed_test.scoreboard import Scoreboard
 from evolvelab.journal.entries import Run
 from evolvelab.journal.results import Arm, Result
 

@@ -8,7 +8,7 @@ from evolvelab.benchmarks.splits import Split, capacity, cross_fit, order_tasks,
 from evolvelab.core.digest import digest, random_for
 from evolvelab.core.errors import InputError
 from evolvelab.core.tasks import Benchmark, Task
-from evolvelab.evolver.settings import Settings
+from evolvelab.evolver.planning.settings import Settings
 
 TEST_SHARE = 0.4
 """The most of a small benchmark that the test takes unless the user says so."""

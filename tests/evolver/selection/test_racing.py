@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evolvelab.evolver.racing import Race
-from evolvelab.evolver.ranking import Standing
+from evolvelab.evolver.selection.racing import Race
+from evolvelab.evolver.selection.ranking import Standing
 
 STANDARD = Race(tasks=80, batch=8)
 QUICK = Race(tasks=24, batch=8)

@@ -6,13 +6,12 @@ from functools import partial
 
 from evolvelab.core.errors import ComponentFailed, InputError
 from evolvelab.core.tasks import Task
-from evolvelab.evolver.figures import per_task, standings
-from evolvelab.evolver.lab import Lab
-from evolvelab.evolver.racing import Race
-from evolvelab.evolver.ranking import Standing, all_tied, rank
-from evolvelab.evolver.workload import hold_back_for_the_test
+from evolvelab.evolver.running.lab import Lab
+from evolvelab.evolver.running.reserve import hold_back_for_the_test
+from evolvelab.evolver.selection.figures import per_task, standings
+from evolvelab.evolver.selection.racing import Race
+from evolvelab.evolver.selection.ranking import Standing, all_tied, rank
 from evolvelab.journal.entries import Candidate, Generation, Placing, TrialRecord
-from evolvelab.journal.journal import Journal
 from evolvelab.trials.trial import Trial, batches
 
 _REREAD = (
@@ -36,10 +35,6 @@ class Runner:
             work(self.trial)
         except ComponentFailed as failure:
             self.dropped = f"its code failed: {failure}"
-
-
-def finished_generations(journal: Journal) -> list[Generation]:
-    return [generation for generation in journal.all(Generation) if generation.survivors]
 
 
 def run_generation(lab: Lab, number: int, *, parents: Sequence[Candidate], children: Sequence[Candidate]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import fsum
 
-from evolvelab.evolver.ranking import Standing
+from evolvelab.evolver.selection.ranking import Standing
 from evolvelab.journal.entries import TrialRecord
 from evolvelab.journal.episodes import Outcome
 

@@ -6,8 +6,8 @@ from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError
 from evolvelab.core.files import read_bytes
 from evolvelab.core.plugins import split_reference
-from evolvelab.evolver.plan import seen_as
-from evolvelab.evolver.preparation import Preparation
+from evolvelab.evolver.planning.plan import seen_as
+from evolvelab.evolver.planning.preparation import Preparation
 from evolvelab.journal.entries import Inputs, TrialRecord
 from evolvelab.journal.journal import Journal
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from evolvelab.core.errors import ComponentFailed
-from evolvelab.evolver.candidates import NONE, TRACE, control, distinct
-from evolvelab.evolver.figures import Trials
-from evolvelab.evolver.lab import Lab, Site, trial_name
-from evolvelab.evolver.plan import Stream
+from evolvelab.evolver.planning.candidates import NONE, TRACE, control, distinct
+from evolvelab.evolver.planning.plan import Stream
+from evolvelab.evolver.running.lab import Lab, Site, trial_name
+from evolvelab.evolver.selection.figures import Trials
 from evolvelab.journal.entries import Candidate, TrialRecord
 from evolvelab.providers.memory import GenotypeMemory
 from evolvelab.trials.arena import Arena
@@ -23,7 +23,7 @@ def controls(best_seed: Candidate) -> list[Candidate]:
     return distinct([best_seed, control(TRACE), control(NONE)])
 
 
-def examine(lab: Lab, arms: Sequence[Candidate]) -> list[dict[str, Trials]]:
+def take_test(lab: Lab, arms: Sequence[Candidate]) -> list[dict[str, Trials]]:
     """For each site, the test trials of every arm that could take it. Finished trials are read, not run again."""
     for arm in arms:
         if not lab.journal.get(Candidate, arm.id):
@@ -42,7 +42,7 @@ def examine(lab: Lab, arms: Sequence[Candidate]) -> list[dict[str, Trials]]:
 
 
 def prepay(lab: Lab, arm: Candidate, arena: Arena) -> None:
-    """Play an arm's first trial off the record, so that `examine` finds its episodes and calls already paid for."""
+    """Play an arm's first trial off the record, so that `take_test` finds its episodes and calls already paid for."""
     site, stream = lab.home, lab.home.plan.streams[0]
     with GenotypeMemory(genotype_of(arm), model=lab.memory_model(site), embedder=lab.embedder) as memory:
         trial = Trial(_record(site, stream, arm), memory, arena, lab.schooling, tracker=None)

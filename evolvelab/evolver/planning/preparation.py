@@ -7,9 +7,9 @@ from evolvelab.core.agents import Agent
 from evolvelab.core.models import OnProgress
 from evolvelab.core.parallel import in_background
 from evolvelab.core.tasks import Benchmark
-from evolvelab.evolver.logs import Logs, load_logs
-from evolvelab.evolver.plan import Plan
-from evolvelab.evolver.settings import MODEL_FREE_DESIGNERS, Settings
+from evolvelab.evolver.planning.logs import Logs, load_logs
+from evolvelab.evolver.planning.plan import Plan
+from evolvelab.evolver.planning.settings import MODEL_FREE_DESIGNERS, Settings
 from evolvelab.models.budget import Budget
 from evolvelab.models.gateway import Gateway
 from evolvelab.models.names import api_bases

@@ -8,7 +8,7 @@ from evolvelab.benchmarks.logs import read_logs
 from evolvelab.benchmarks.splits import query_key
 from evolvelab.core.experience import Experience
 from evolvelab.core.tasks import Benchmark, Task
-from evolvelab.evolver.plan import Plan
+from evolvelab.evolver.planning.plan import Plan
 
 
 @dataclass(frozen=True)

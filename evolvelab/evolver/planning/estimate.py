@@ -6,12 +6,11 @@ from statistics import fmean
 
 from evolvelab.core.errors import InputError
 from evolvelab.core.usage import estimate_tokens
-from evolvelab.evolver.generation import finished_generations
-from evolvelab.evolver.origin import stored_settings
-from evolvelab.evolver.preparation import Ground, Preparation
-from evolvelab.evolver.settings import MODEL_FREE_DESIGNERS
-from evolvelab.evolver.statistics import detectable_gain
-from evolvelab.evolver.workload import Workload, workload
+from evolvelab.evolver.planning.preparation import Ground, Preparation
+from evolvelab.evolver.planning.settings import MODEL_FREE_DESIGNERS
+from evolvelab.evolver.planning.stored import finished_generations, stored_settings
+from evolvelab.evolver.planning.workload import Workload, workload
+from evolvelab.evolver.sealed_test.statistics import detectable_gain
 from evolvelab.journal.entries import TrialRecord
 from evolvelab.journal.journal import Journal
 from evolvelab.journal.results import Estimate

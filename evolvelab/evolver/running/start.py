@@ -1,30 +1,21 @@
-"""The life of a run: started or reopened, conducted, and always left resumable."""
+"""From settings, or from a run's folder, to a `Lab`."""
 
-import errno
-import gc
 import pickle
-import shlex
-import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
-from evolvelab.core.errors import InputError, Stopped
+from evolvelab.core.errors import InputError
 from evolvelab.core.models import OnProgress
 from evolvelab.core.plugins import require
-from evolvelab.evolver.ablate import ablate
-from evolvelab.evolver.compare import compare
-from evolvelab.evolver.estimate import check_affordable
-from evolvelab.evolver.evolve import evolve
-from evolvelab.evolver.inputs import check_unchanged, inputs_of
-from evolvelab.evolver.introduction import introduce, target_label
-from evolvelab.evolver.lab import Lab, Site
-from evolvelab.evolver.options import LimitOptions
-from evolvelab.evolver.origin import stored_settings
-from evolvelab.evolver.preparation import Preparation, prepare
-from evolvelab.evolver.settings import Command, Settings
-from evolvelab.evolver.transfer import transfer
-from evolvelab.journal.entries import Status
+from evolvelab.evolver.planning.estimate import check_affordable
+from evolvelab.evolver.planning.options import LimitOptions
+from evolvelab.evolver.planning.preparation import Preparation, prepare
+from evolvelab.evolver.planning.settings import Settings
+from evolvelab.evolver.planning.stored import stored_settings
+from evolvelab.evolver.running.ending import resumable
+from evolvelab.evolver.running.inputs import check_unchanged, inputs_of
+from evolvelab.evolver.running.introduction import introduce, target_label
+from evolvelab.evolver.running.lab import Lab, Site
 from evolvelab.journal.folders import check_free, new_run_folder
 from evolvelab.journal.journal import Journal
 from evolvelab.models.names import is_local
@@ -33,13 +24,6 @@ from evolvelab.trials.arena import Arena
 from evolvelab.trials.health import void_unchecked_breakdowns
 from evolvelab.trials.pool import Pool, Threads
 from evolvelab.trials.setup import Objects
-
-_COMMANDS: dict[Command, Callable[[Lab], None]] = {
-    "evolve": evolve,
-    "compare": compare,
-    "transfer": transfer,
-    "ablate": ablate,
-}
 
 
 def start(
@@ -90,22 +74,6 @@ def reopen(
     return lab
 
 
-def resume_command(folder: Path) -> str:
-    return f"evolvelab resume {shlex.quote(str(folder))}"
-
-
-@contextmanager
-def resumable(folder: Path) -> Iterator[None]:
-    """Whatever stops the block, Ctrl-C included, becomes `Stopped` with the command that goes on."""
-    kept = f"All finished work is kept. Go on with: {resume_command(folder)}"
-    try:
-        yield
-    except KeyboardInterrupt:
-        raise Stopped(f"Interrupted.\n{kept}") from None
-    except Stopped as stop:
-        raise type(stop)(f"{stop}\n{kept}") from None
-
-
 def resumed_settings(journal: Journal, limits: LimitOptions, generations: int | None) -> Settings:
     settings = stored_settings(journal)
     recipe = settings.recipe
@@ -114,43 +82,6 @@ def resumed_settings(journal: Journal, limits: LimitOptions, generations: int | 
             raise InputError(f"{journal.folder}: --generations is for a run of `evolve`, not of `{settings.command}`.")
         recipe = recipe.model_copy(update={"generations": generations, "patience": None})
     return settings.model_copy(update={"limits": limits.over(settings.limits), "recipe": recipe})
-
-
-def conduct(lab: Lab) -> None:
-    """Do the run's work and close it. Whatever ends it early is written down, and raised."""
-    gc.freeze()  # or every full collection walks all of litellm's objects, and stalls all threads meanwhile
-    try:
-        _COMMANDS[lab.settings.command](lab)
-        end(lab, "finished")
-    except (Stopped, InputError, OSError) as error:
-        if _disk_is_full(error):
-            end(lab, "stopped", "The disk is full.")
-            raise Stopped(f"{lab.journal.folder}: the disk is full. Free some space.") from error
-        if not isinstance(error, OSError):
-            end(lab, "stopped", str(error))
-        raise
-    finally:
-        gc.unfreeze()
-        end(lab, "failed", "It ended on a fault in EvolveLab.")
-        lab.close_memories()
-
-
-def end(lab: Lab, status: Status, reason: str = "") -> None:
-    """Only the first ending counts. On a full disk it cannot be written, and the run still resumes."""
-    with suppress(Stopped):
-        for notice in lab.gateway.notices:
-            lab.journal.note(notice)
-        lab.tracker.end(status, reason)
-    lab.close()
-
-
-def _disk_is_full(error: BaseException | None) -> bool:
-    """Whichever file met it first, and whatever its owner made of that."""
-    if isinstance(error, OSError):
-        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-    if isinstance(error, sqlite3.Error):  # a quota or a size limit comes as a failed write
-        return getattr(error, "sqlite_errorname", "") in ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
-    return error is not None and _disk_is_full(error.__cause__)
 
 
 def _describe(prepared: Preparation, journal: Journal) -> None:

@@ -1,0 +1,1 @@
+"""The sealed test: its trials, their statistics and the verdict."""

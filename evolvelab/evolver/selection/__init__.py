@@ -1,0 +1,1 @@
+"""Which candidates survive a generation: their figures, the race and the ranking."""
