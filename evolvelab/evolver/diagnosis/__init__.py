@@ -2,7 +2,7 @@
 
 from evolvelab.evolver.diagnosis.case import open_case
 from evolvelab.evolver.diagnosis.choice import choose
-from evolvelab.evolver.diagnosis.evidence import take_test
+from evolvelab.evolver.diagnosis.evidence import examine
 from evolvelab.evolver.diagnosis.facts import measure
 from evolvelab.evolver.diagnosis.findings import by_cause, find_defects, summarise
 from evolvelab.evolver.diagnosis.investigation import investigate
@@ -15,7 +15,7 @@ from evolvelab.journal.entries import Diagnosis, Placing
 def diagnose(lab: Lab, survivor: Placing, generation: int) -> Diagnosis:
     """The defect profile of a survivor's search trial, for the children of `generation`."""
     case = open_case(lab, survivor, generation)
-    case, evidence = check(lab, case, {position: take_test(case, position) for position in case.failures}, generation)
+    case, evidence = check(lab, case, {position: examine(case, position) for position in case.failures}, generation)
     findings = find_defects(case, evidence)
     diagnosis = Diagnosis(
         generation=generation,

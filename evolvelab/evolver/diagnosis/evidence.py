@@ -38,7 +38,7 @@ class Evidence:
     """How that rerun went, if there was one."""
 
 
-def take_test(case: Case, position: int) -> Evidence:
+def examine(case: Case, position: int) -> Evidence:
     outcome = case.outcomes[position]
     if outcome.fault == "overflow":
         return Evidence("overflow" if outcome.recalled else "agent")
