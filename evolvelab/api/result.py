@@ -19,12 +19,12 @@ class RunResult(Result):
     def __str__(self) -> str:
         return "\n".join([self.summary or self.ended_because, *self.warnings])
 
-    def tables(self) -> "dict[str, DataFrame]":
-        """The arms, candidates, generations and episodes as pandas frames."""
+    def tables(self, *, include_private: bool = False) -> "dict[str, DataFrame]":
+        """The arms, candidates, generations, episodes, transfers and ablations as pandas frames."""
         from evolvelab.views.tables import tables
 
         with Journal(Path(self.run)) as journal:
-            return tables(journal)
+            return tables(journal, include_private=include_private)
 
     def report(self, to: str | PathLike[str] | None = None, *, include_private: bool = False) -> Path:
         """Write the HTML report, by default into the run's folder."""

@@ -10,6 +10,7 @@ from io import TextIOWrapper
 
 import typer
 
+from evolvelab.cli.help import PlainCommand, PlainGroup
 from evolvelab.cli.process import whole_process
 from evolvelab.core.errors import InputError, Stopped
 
@@ -22,6 +23,7 @@ COMMANDS = {
 
 def build_app() -> typer.Typer:
     app = typer.Typer(
+        cls=PlainGroup,
         help="Evolve the memory of an LLM agent, and learn how sure you can be that it helps.",
         no_args_is_help=True,
         add_completion=False,
@@ -29,7 +31,7 @@ def build_app() -> typer.Typer:
     )
     for panel, names in COMMANDS.items():
         for name in names:
-            app.command(rich_help_panel=panel)(getattr(import_module(f"evolvelab.cli.{name}"), name))
+            app.command(cls=PlainCommand, rich_help_panel=panel)(getattr(import_module(f"evolvelab.cli.{name}"), name))
     return app
 
 

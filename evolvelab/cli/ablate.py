@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Any
 
 from evolvelab.cli import options
-from evolvelab.cli.run_options import LIMITS, MODELS, WORK, DryRun, Wandb, takes
 from evolvelab.cli.running import run_new
 
 if TYPE_CHECKING:
@@ -11,9 +10,14 @@ if TYPE_CHECKING:
     from evolvelab.evolver.planning.settings import Settings
 
 
-@takes(MODELS | WORK | LIMITS)
+@options.takes(options.MODELS | options.WORK | options.LIMITS)
 def ablate(
-    run: options.Run, *, dry_run: DryRun = False, wandb: Wandb = None, as_json: options.Json = False, **given: Any
+    run: options.Run,
+    *,
+    dry_run: options.DryRun = False,
+    wandb: options.Wandb = None,
+    as_json: options.Json = False,
+    **given: Any,
 ) -> None:
     """Undo each of a champion's changes in turn, and try it with an empty store. Options default to the run's."""
 

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from evolvelab.cli import options
-from evolvelab.cli.run_options import SHARED, DryRun, Wandb, takes
 from evolvelab.cli.running import run_new
 
 if TYPE_CHECKING:
@@ -13,7 +12,7 @@ if TYPE_CHECKING:
     from evolvelab.evolver.planning.settings import Settings
 
 
-@takes(SHARED)
+@options.takes(options.EVERY_PANEL)
 def compare(
     benchmark: options.Benchmark = "workflows",
     *,
@@ -25,8 +24,8 @@ def compare(
         int | None, Option("--folds", metavar="K", min=2, help="Cross-fit, so that every task is tested once.")
     ] = None,
     online: Annotated[bool, Option("--online", help="Go on learning during the test, score first.")] = False,
-    dry_run: DryRun = False,
-    wandb: Wandb = None,
+    dry_run: options.DryRun = False,
+    wandb: options.Wandb = None,
     as_json: options.Json = False,
     **given: Any,
 ) -> None:

@@ -2,10 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
-
 from evolvelab.cli import options
-from evolvelab.cli.run_options import SHARED, DryRun, Wandb, takes
 from evolvelab.cli.running import run_new
 
 if TYPE_CHECKING:
@@ -14,10 +11,10 @@ if TYPE_CHECKING:
 
 
 def _search(name: str, metavar: str, text: str, **bounds: Any) -> Any:
-    return Option(name, metavar=metavar, help=text, rich_help_panel="Search", show_default=False, **bounds)
+    return options.option(name, metavar, text, "Search", **bounds)
 
 
-@takes(SHARED)
+@options.takes(options.EVERY_PANEL)
 def evolve(
     benchmark: options.Benchmark = "workflows",
     *,
@@ -33,8 +30,8 @@ def evolve(
     creativity: Annotated[
         float | None, _search("--creativity", "X", "How bold designs are. Default: 0.5.", min=0, max=1)
     ] = None,
-    dry_run: DryRun = False,
-    wandb: Wandb = None,
+    dry_run: options.DryRun = False,
+    wandb: options.Wandb = None,
     as_json: options.Json = False,
     **given: Any,
 ) -> None:

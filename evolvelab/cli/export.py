@@ -23,15 +23,14 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Write the champion's genotype and what it learned to one file, for evolvelab.load()."""
-    from evolvelab.cli.output import console, print_json
+    from evolvelab.cli.output import print_json, print_text, print_warning
     from evolvelab.evolver.export import export as write_export
     from evolvelab.journal.journal import Journal
-    from evolvelab.views.text import plain
 
     with Journal(run) as journal:
         done = write_export(journal, to, candidate=candidate, include_private=include_private, force=force)
     for warning in done.warnings:
-        console(stderr=True).print(plain(warning, "yellow"), soft_wrap=True)
+        print_warning(warning)
     if as_json:
         print_json(done.model_dump(mode="json"))
         return
@@ -41,4 +40,4 @@ def export(
         f"  memory = evolvelab.load({done.path!r}{model})",
         "  notes = memory.recall(query)",
     ]
-    console().print(plain("\n".join(lines)), soft_wrap=True)
+    print_text("\n".join(lines))

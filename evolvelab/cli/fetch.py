@@ -11,9 +11,8 @@ def fetch(benchmark: options.Benchmark, as_json: options.Json = False) -> None:
 
     from evolvelab.benchmarks.fetching import fetch_data
     from evolvelab.benchmarks.manifest import read_manifest
-    from evolvelab.cli.output import console, print_json
+    from evolvelab.cli.output import console, print_json, print_text, print_warning
     from evolvelab.views.progress import progress_bar
-    from evolvelab.views.text import plain
 
     manifest = read_manifest(benchmark)
     with progress_bar(f"Looking for {manifest.name}'s data", console(stderr=True)) as update:
@@ -32,8 +31,8 @@ def fetch(benchmark: options.Benchmark, as_json: options.Json = False) -> None:
         state = "Fetched" if fetched.downloaded else "Already fetched"
         message = f"{state}{'' if fetched.warnings else ' and verified'}: {fetched.folder}\nsha256: {fetched.sha256}"
         for warning in fetched.warnings:
-            console(stderr=True).print(plain(warning, "yellow"), soft_wrap=True)
+            print_warning(warning)
     if as_json:
         print_json({"format": 1, "name": manifest.name, **found})
     else:
-        console().print(plain(message), soft_wrap=True)
+        print_text(message)

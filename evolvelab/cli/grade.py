@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
-from evolvelab.cli import options, task_options
+from evolvelab.cli import options
+from evolvelab.cli.process import prints_to_stderr
 
 if TYPE_CHECKING:
     from evolvelab.core.models import LanguageModel, OnProgress
@@ -17,40 +18,28 @@ Recordings = Annotated[
     Path,
     Argument(metavar="FILE", help="JSONL rows with `task` or `query`, `calls`, and optional `answer` and `error`."),
 ]
-Judge = Annotated[
-    str | None,
-    Option("--judge-model", metavar="MODEL", help="For tasks that a model scores.", rich_help_panel="Models"),
-]
-ApiBase = Annotated[
-    str | None, Option("--api-base", metavar="URL", help="The judge's server.", rich_help_panel="Models")
-]
 
 
+@options.takes(options.TASK_FILE)
 def grade(
     benchmark: options.Benchmark,
     file: Recordings,
     data: options.Data = None,
-    judge_model: Judge = None,
-    api_base: ApiBase = None,
-    query_column: task_options.QueryColumn = None,
-    answer_column: task_options.AnswerColumn = None,
-    id_column: task_options.IdColumn = None,
-    family_column: task_options.FamilyColumn = None,
-    sheet: task_options.Sheet = None,
-    scorer: task_options.Scorer = None,
-    environment: task_options.Environment = None,
+    judge_model: Annotated[
+        str | None, options.option("--judge-model", "MODEL", "For tasks that a model scores.", "Models")
+    ] = None,
+    api_base: Annotated[str | None, options.option("--api-base", "URL", "The judge's server.", "Models")] = None,
     as_json: options.Json = False,
+    **task_file: Any,
 ) -> None:
     """Replay recorded runs and score them."""
     from evolvelab.benchmarks.grading import grade_recording, read_recordings
-    from evolvelab.benchmarks.manifest import TASK_FILE_OPTIONS, read_manifest
+    from evolvelab.benchmarks.manifest import read_manifest
     from evolvelab.cli.output import console, print_json
-    from evolvelab.cli.user_output import prints_to_stderr
     from evolvelab.views.progress import progress_bar
 
-    given = (query_column, answer_column, id_column, family_column, sheet, scorer, environment)
     with prints_to_stderr():
-        opened = read_manifest(benchmark, dict(zip(TASK_FILE_OPTIONS, given, strict=True))).open(data)
+        opened = read_manifest(benchmark, task_file).open(data)
         recordings = read_recordings(file.expanduser(), opened)
         rows = []
         with (
@@ -102,14 +91,14 @@ def _totals(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
 def _show(document: dict[str, Any]) -> None:
     from rich.table import Column, Table
 
-    from evolvelab.cli.output import console
+    from evolvelab.cli.output import console, print_text
     from evolvelab.views.text import plain
 
     screen = console()
     passed, tasks = document["passed"], document["tasks"]
     headline = f"{passed} of {tasks} passed ({passed / tasks:.1%}). Mean score {document['score']:.3f}."
-    screen.print(plain(f"{document['benchmark']}: {headline}", "bold"), soft_wrap=True)
-    screen.print(plain(f"Scoring: {document['scoring']}."), soft_wrap=True)
+    print_text(f"{document['benchmark']}: {headline}", "bold")
+    print_text(f"Scoring: {document['scoring']}.")
     if document["judge_failures"]:
         screen.print(plain(f"Failed because the judge gave no verdict: {document['judge_failures']}.", "yellow"))
     if document["tags"]:

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from typing import TextIO
 
 _SECONDS_OF_GRACE = 3.0
@@ -86,3 +86,18 @@ def stoppable() -> Iterator[None]:
     finally:
         for number, handler in zip(_STOP_SIGNALS, before, strict=True):
             signal.signal(number, signal.SIG_IGN if _whole.is_set() else handler)
+
+
+@contextmanager
+def prints_to_stderr() -> Iterator[None]:
+    """Inside, standard output goes to standard error: from every thread, from C code and from child processes."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()  # what came through a reference to the stream that was taken earlier
+        os.dup2(kept, 1)
+        os.close(kept)

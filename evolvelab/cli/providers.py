@@ -8,7 +8,7 @@ from evolvelab.cli import options
 
 
 def providers(
-    name: Annotated[str | None, Argument(metavar="[NAME]", help="A provider or a genotype file to explain.")] = None,
+    name: Annotated[str | None, Argument(metavar="NAME", help="A provider or a genotype file to explain.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """List the memory designs, or explain one slot by slot."""

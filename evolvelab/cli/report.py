@@ -12,7 +12,6 @@ IncludePrivate = Annotated[
     bool, Option("--include-private", help="Keep the text of tasks that may not be shared, such as GAIA's.")
 ]
 Csv = Annotated[Path | None, Option("--csv", metavar="DIR", help="Also write the run's tables there.")]
-Wandb = Annotated[str | None, Option("--wandb", metavar="PROJECT", help="Also log the run to Weights & Biases.")]
 
 
 def report(
@@ -20,23 +19,22 @@ def report(
     to: To = None,
     include_private: IncludePrivate = False,
     csv: Csv = None,
-    wandb: Wandb = None,
+    wandb: options.Wandb = None,
     as_json: options.Json = False,
 ) -> None:
     """Write a run as one HTML page that works offline."""
-    from evolvelab.cli.output import console, print_json
+    from evolvelab.cli.output import print_json, print_text, print_warning
     from evolvelab.journal.entries import Run
     from evolvelab.journal.journal import Journal
     from evolvelab.views.report import write_report
     from evolvelab.views.tables import write_csv
-    from evolvelab.views.text import plain
     from evolvelab.views.wandb import log_run
 
     with Journal(run.expanduser()) as journal:
         warnings = [_privacy_warning(include_private)] if journal.need(Run).private else []
         for warning in warnings:
-            console(stderr=True).print(plain(warning, "yellow"), soft_wrap=True)
-        page = write_report(journal, to and to.expanduser(), include_private=include_private)
+            print_warning(warning)
+        page = write_report(journal, to, include_private=include_private)
         files = write_csv(journal, csv.expanduser(), include_private=include_private) if csv else []
         logged = log_run(journal, wandb) if wandb else None
     if as_json:
@@ -45,7 +43,7 @@ def report(
         )
         return
     for line in (*(f"Wrote {path}" for path in (page, *files)), *([f"Logged to {logged}"] if logged else [])):
-        console().print(plain(line), soft_wrap=True)
+        print_text(line)
 
 
 def _privacy_warning(included: bool) -> str:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from evolvelab.cli import options, running
-from evolvelab.cli.run_options import LIMITS, DryRun, Wandb, takes
 
 if TYPE_CHECKING:
     from evolvelab.core.models import OnProgress
@@ -13,15 +12,15 @@ if TYPE_CHECKING:
     from evolvelab.evolver.running.lab import Lab
 
 
-@takes(LIMITS)
+@options.takes(options.LIMITS)
 def resume(
     run: options.Run,
     *,
     generations: Annotated[
         int | None, Option("--generations", metavar="N", min=0, help="Go on to this many, even after the test.")
     ] = None,
-    dry_run: DryRun = False,
-    wandb: Wandb = None,
+    dry_run: options.DryRun = False,
+    wandb: options.Wandb = None,
     as_json: options.Json = False,
     **given: Any,
 ) -> None:

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
-from evolvelab.cli.process import result_stream, stoppable
+from evolvelab.cli.process import prints_to_stderr, result_stream, stoppable
 from evolvelab.core.errors import InputError, Stopped
 
 if TYPE_CHECKING:
@@ -29,23 +29,25 @@ def run_new(
     wandb: str | None,
     as_json: bool,
 ) -> None:
-    def begin(progress: "OnProgress") -> "Lab":
+    """`settings` is called under the progress bar, because importing the evolver takes seconds."""
+
+    def options() -> "Options":
         from evolvelab.evolver.planning.options import Options
+
+        return read_options(Options, given)
+
+    def begin(progress: "OnProgress") -> "Lab":
         from evolvelab.evolver.running.start import start
 
-        options = read_options(Options, given)
-        return start(settings(options), options.out, progress=progress)
+        return start(settings(options()), options().out, progress=progress)
 
     if dry_run:
-        from evolvelab.evolver.planning.options import Options
-
-        print_estimate(lambda: settings(read_options(Options, given)), as_json=as_json)
+        print_estimate(lambda: settings(options()), as_json=as_json)
     else:
         run(begin, wandb=wandb, as_json=as_json)
 
 
 def run(begin: "Callable[[OnProgress], Lab]", *, wandb: str | None, as_json: bool) -> None:
-    from evolvelab.cli.user_output import prints_to_stderr
 
     with stoppable(), result_stream() as out, prints_to_stderr():
         try:
@@ -70,7 +72,6 @@ def run(begin: "Callable[[OnProgress], Lab]", *, wandb: str | None, as_json: boo
 
 def print_estimate(settings: "Callable[[], Settings]", *, as_json: bool, resuming: Path | None = None) -> None:
     from evolvelab.cli.output import console, print_json
-    from evolvelab.cli.user_output import prints_to_stderr
     from evolvelab.evolver.planning.estimate import estimate
     from evolvelab.evolver.planning.preparation import prepare
     from evolvelab.views.terminal.summary import estimate_view

@@ -1,65 +1,47 @@
 """`evolvelab show`: a run's result, and what lies behind it."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from evolvelab.cli import options
 from evolvelab.core.errors import InputError
 
-_PAGE, _NARROW = "In place of the result", "Narrowing"
+_TABLES = "arms, candidates, generations, episodes, transfers or ablations"
 _PRIVATE = "This benchmark's publisher forbids sharing its tasks' text. Keep this page to yourself."
+
+
+def _page(name: str, text: str, metavar: str | None = None) -> Any:
+    return Option(name, metavar=metavar, help=text, rich_help_panel="In place of the result")
+
+
+def _narrowing(name: str, text: str, metavar: str, **bounds: Any) -> Any:
+    return Option(name, metavar=metavar, help=text, rich_help_panel="Narrowing", **bounds)
 
 
 def show(
     run: options.Run,
-    arms: Annotated[
-        bool, Option("--arms", help="Every figure of every arm of the test.", rich_help_panel=_PAGE)
-    ] = False,
+    arms: Annotated[bool, _page("--arms", "Every figure of every arm of the test.")] = False,
     generations: Annotated[
-        bool,
-        Option("--generations", help="Each diagnosis, edit and ranking, and the family tree.", rich_help_panel=_PAGE),
+        bool, _page("--generations", "Each diagnosis, edit and ranking, and the family tree.")
     ] = False,
     candidate: Annotated[
-        str | None, Option(metavar="ID", help="One candidate's genotype, diagnosis and scores.", rich_help_panel=_PAGE)
+        str | None, _page("--candidate", "One candidate's genotype, diagnosis and scores.", "ID")
     ] = None,
-    memory: Annotated[bool, Option("--memory", help="What a tested memory holds.", rich_help_panel=_PAGE)] = False,
-    flips: Annotated[
-        bool,
-        Option(
-            "--flips", help="The test tasks that a memory won or lost, and what it recalled.", rich_help_panel=_PAGE
-        ),
-    ] = False,
-    task: Annotated[
-        str | None, Option(metavar="ID", help="One task's episodes, with recalls and steps.", rich_help_panel=_PAGE)
-    ] = None,
-    csv: Annotated[
-        str | None,
-        Option(
-            metavar="TABLE",
-            help="A table as CSV: arms, candidates, generations, episodes, transfers or ablations.",
-            rich_help_panel=_PAGE,
-        ),
-    ] = None,
+    memory: Annotated[bool, _page("--memory", "What a tested memory holds.")] = False,
+    flips: Annotated[bool, _page("--flips", "The test tasks that a memory won or lost, and what it recalled.")] = False,
+    task: Annotated[str | None, _page("--task", "One task's episodes, with recalls and steps.", "ID")] = None,
+    csv: Annotated[str | None, _page("--csv", f"A table as CSV: {_TABLES}.", "TABLE")] = None,
     arm: Annotated[
-        str | None,
-        Option(
-            metavar="NAME",
-            help="The arm for --memory, --flips or --task, if not the champion.",
-            rich_help_panel=_NARROW,
-        ),
+        str | None, _narrowing("--arm", "The arm for --memory, --flips or --task, if not the champion.", "NAME")
     ] = None,
-    against: Annotated[
-        str | None, Option(metavar="NAME", help="The other arm for --flips, if not none.", rich_help_panel=_NARROW)
-    ] = None,
-    limit: Annotated[
-        int, Option(min=1, metavar="N", help="The most records, flips or episodes to list.", rich_help_panel=_NARROW)
-    ] = 10,
+    against: Annotated[str | None, _narrowing("--against", "The other arm for --flips, if not none.", "NAME")] = None,
+    limit: Annotated[int, _narrowing("--limit", "The most records, flips or episodes to list.", "N", min=1)] = 10,
     as_json: options.Json = False,
 ) -> None:
     """Show a run's result, or its generations, candidates, memories and episodes."""
-    from evolvelab.cli.output import console, print_json
+    from evolvelab.cli.output import console, print_json, print_warning
     from evolvelab.journal.entries import Run
     from evolvelab.journal.journal import Journal
     from evolvelab.views.tables import table, to_csv
@@ -99,7 +81,7 @@ def show(
             }
             console().print(pages[page]())
             if journal.need(Run).private and page not in ("result", "arms"):
-                console(stderr=True).print(_PRIVATE, style="yellow")
+                print_warning(_PRIVATE)
 
 
 def _chosen(**given: bool | str | None) -> str:

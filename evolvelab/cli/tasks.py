@@ -1,37 +1,27 @@
 """`evolvelab tasks`: what was understood of a benchmark or a task file."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from evolvelab.cli import options, task_options
+from evolvelab.cli import options
+from evolvelab.cli.process import prints_to_stderr
 
 if TYPE_CHECKING:
     from evolvelab.core.tasks import Benchmark
 
-SHOWN = 10
+_SHOWN = 10
 
 
+@options.takes(options.TASK_FILE)
 def tasks(
-    benchmark: options.Benchmark,
-    query_column: task_options.QueryColumn = None,
-    answer_column: task_options.AnswerColumn = None,
-    id_column: task_options.IdColumn = None,
-    family_column: task_options.FamilyColumn = None,
-    sheet: task_options.Sheet = None,
-    scorer: task_options.Scorer = None,
-    environment: task_options.Environment = None,
-    data: options.Data = None,
-    as_json: options.Json = False,
+    benchmark: options.Benchmark, data: options.Data = None, as_json: options.Json = False, **task_file: Any
 ) -> None:
     """Show the tasks of a benchmark or a file, as they were understood."""
-    from evolvelab.benchmarks.manifest import TASK_FILE_OPTIONS, read_manifest
-    from evolvelab.cli.output import console, print_json
-    from evolvelab.cli.user_output import prints_to_stderr
-    from evolvelab.views.text import plain
+    from evolvelab.benchmarks.manifest import read_manifest
+    from evolvelab.cli.output import print_json, print_warning
 
-    given = (query_column, answer_column, id_column, family_column, sheet, scorer, environment)
     with prints_to_stderr():
-        opened = read_manifest(benchmark, dict(zip(TASK_FILE_OPTIONS, given, strict=True))).open(data)
+        opened = read_manifest(benchmark, task_file).open(data)
     if as_json:
         print_json(
             [
@@ -42,7 +32,7 @@ def tasks(
     else:
         _show(opened)
     for notice in opened.notices:
-        console(stderr=True).print(plain(notice, "yellow"), soft_wrap=True)
+        print_warning(notice)
 
 
 def _show(benchmark: "Benchmark") -> None:
@@ -61,16 +51,16 @@ def _show(benchmark: "Benchmark") -> None:
         if others := benchmark.environment(found[0]).public_data:
             lines.append(f"Your agent also gets task.data: {', '.join(map(repr, others))}.")
     if families := Counter(task.family for task in found if task.family):
-        counts = [f"{clip(family, 40)} ({count})" for family, count in families.most_common(SHOWN)]
-        more = f", and {len(families) - SHOWN} more" if len(families) > SHOWN else ""
+        counts = [f"{clip(family, 40)} ({count})" for family, count in families.most_common(_SHOWN)]
+        more = f", and {len(families) - _SHOWN} more" if len(families) > _SHOWN else ""
         lines.append(f"Families: {', '.join(counts)}{more}.")
     fields = [name for name in ("id", "query", "answer", "family") if any(getattr(task, name) for task in found)]
     table = Table(box=None, pad_edge=False)
     for name in fields:
         table.add_column(name, overflow="fold")
-    for task in found[:SHOWN]:
+    for task in found[:_SHOWN]:
         table.add_row(*(plain(clip(getattr(task, name), 200)) for name in fields))
     screen = console()
     screen.print(plain("\n".join(lines)), "", table, sep="\n")
-    if len(found) > SHOWN:
-        screen.print(f"… and {len(found) - SHOWN:,} more. --json lists them all.")
+    if len(found) > _SHOWN:
+        screen.print(f"… and {len(found) - _SHOWN:,} more. --json lists them all.")

@@ -2,10 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Option
-
 from evolvelab.cli import options
-from evolvelab.cli.run_options import SHARED, DryRun, Wandb, takes
 from evolvelab.cli.running import run_new
 
 if TYPE_CHECKING:
@@ -14,10 +11,10 @@ if TYPE_CHECKING:
 
 
 def _target(name: str, metavar: str, text: str) -> Any:
-    return Option(name, metavar=metavar, help=f"{text} Repeatable.", rich_help_panel="Targets", show_default=False)
+    return options.option(name, metavar, f"{text} Repeatable.", "Targets")
 
 
-@takes(SHARED)
+@options.takes(options.EVERY_PANEL)
 def transfer(
     run: options.Run,
     *,
@@ -26,10 +23,15 @@ def transfer(
     agent: Annotated[list[str] | None, _target("--agent", "AGENT", "Another agent.")] = None,
     carry: Annotated[
         Literal["architecture", "content"],
-        Option(help="Learn afresh there, or bring the frozen memory along.", rich_help_panel="Targets"),
+        options.option(
+            "--carry",
+            "WHAT",
+            "architecture (default) learns afresh there; content brings the frozen memory.",
+            "Targets",
+        ),
     ] = "architecture",
-    dry_run: DryRun = False,
-    wandb: Wandb = None,
+    dry_run: options.DryRun = False,
+    wandb: options.Wandb = None,
     as_json: options.Json = False,
     **given: Any,
 ) -> None:

@@ -12,13 +12,15 @@ def in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_from_a_frame_to_a_verdict_tables_a_report_and_a_working_memory():
+def test_from_a_frame_to_a_verdict_tables_a_report_and_a_working_memory(tmp_path, monkeypatch):
     result = evolvelab.evolve(pd.DataFrame(codes.rows()), agent=codes.solve, designer="rules", **LIGHT)
     assert result.verdict == "helps"
     assert list(result.tables()["arms"]["name"]) == [arm.name for arm in result.arms]
     assert result.champion in result.report().read_text()
     assert "code14" in evolvelab.load(result.export("memory.db")).recall("Give the code of the Cadiz office")
     assert evolvelab.open_run(result.run) == result
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    assert result.report("~/page.html") == tmp_path / "home" / "page.html"
 
 
 def test_an_agent_that_asks_but_ignores_its_memory_gets_no_evidence():

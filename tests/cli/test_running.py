@@ -1,11 +1,13 @@
 import os
 import pty
+import re
 import subprocess
 import sys
 from contextlib import suppress
 
 import pytest
 
+from evolvelab.cli import COMMANDS
 from tests.support import codes
 from tests.support.labs import SMALL, write_yaml
 
@@ -111,3 +113,10 @@ def test_help_imports_no_heavy_library():
     program = "import sys, evolvelab.cli as cli; cli.build_app(); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert not {"litellm", "numpy", "pandas", "pydantic"} & set(modules)
+
+
+@pytest.mark.parametrize("command", [[], *([name] for names in COMMANDS.values() for name in names)], ids=str)
+def test_help_shows_no_types_and_no_value_after_a_flag(cli, command):
+    shown = cli(*command, "--help").out
+    assert re.search(r"--help +Show this message", shown)
+    assert not re.search(r"<[\w|]+>|[{}]|\[\[", shown)

@@ -3,7 +3,7 @@ import os
 import subprocess
 import sys
 
-from evolvelab.cli.user_output import prints_to_stderr
+from evolvelab.cli.process import prints_to_stderr
 
 
 def test_json_lists_every_task_whatever_the_users_code_prints(cli, tmp_path):

@@ -10,7 +10,7 @@ from evolvelab.views.report.page import render_page
 
 def write_report(journal: Journal, path: Path | None = None, *, include_private: bool = False) -> Path:
     """To `path`, or to `report.html` in that folder or the run's. Only an HTML file is ever written over."""
-    path = path or journal.folder
+    path = path.expanduser() if path else journal.folder
     page = render_page(journal, Privacy.of(journal, include_private=include_private))
     try:
         if path.is_dir():
