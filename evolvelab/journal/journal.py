@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterable
-from dataclasses import astuple, replace
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -82,7 +82,7 @@ class Journal:
         return Call(key, purpose, value.decode(errors="surrogatepass"), usage)
 
     def add_call(self, call: Call) -> None:
-        row = (call.key, call.purpose, call.value.encode(errors="surrogatepass"), *astuple(call.usage))
+        row = (call.key, call.purpose, call.value.encode(errors="surrogatepass"), *vars(call.usage).values())
         self._run("INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def add_episode(self, key: str, situation: str, episode: Episode) -> bool:

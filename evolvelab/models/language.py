@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -45,7 +45,9 @@ class Model:
         if "too_long" in value:
             raise PromptTooLong(value["too_long"])
         reply = Reply(value["text"], tuple(Action(*action) for action in value["actions"]), value["cut_off"])
-        charge(replace(Usage.of(*value["charge"]), unusable=int(not reply.usable)))
+        charge(Usage.of(*value["charge"]))
+        if not reply.usable:
+            charge(Usage(unusable=1))
         return reply
 
     def _fetch(self, key: str, prompt: Prompt) -> Call:

@@ -84,11 +84,10 @@ class BankReader:
 
     def nearest(self, query: str | Vectors, k: int) -> list[Hit]:
         """By the cosine of the keys' embeddings, best first."""
-        if not self.best("newest", 1):  # spare an empty bank the embedding
-            return []
-        vector = self.embed([query])[0] if isinstance(query, str) else query
-        scores = dict(self.database.nearest(vector, k, self.number, ("", self.role) if self.role else None))
-        return [Hit(record, scores[record.id]) for record in self.get(scores)]
+        roles = ("", self.role) if self.role else None
+        return self.database.nearest(
+            lambda: self.embed([query])[0] if isinstance(query, str) else query, k, self.number, roles
+        )
 
     def matching(self, query: str, k: int) -> list[Record]:
         """By the words of their keys and, for steps, their states (BM25), best first."""

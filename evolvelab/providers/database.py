@@ -4,7 +4,7 @@ import heapq
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -15,13 +15,13 @@ from typing import Any
 import numpy as np
 
 from evolvelab.core.errors import InputError
+from evolvelab.providers.records import Hit, Record
 from evolvelab.providers.vectors import Index, Vectors
 
 FORMAT = 1
 _APPLICATION = 0x45564C4D
 _REBUILD_AFTER = 2000  # dead vectors passed over in one search
-# As one row, since each row that SQLite returns hands the interpreter to another thread.
-_LIVE = "SELECT json_group_object(row, record) FROM vectors WHERE row IN (SELECT value FROM json_each(?))"
+_LIVE = "SELECT row, records.id, data FROM json_each(?) JOIN vectors ON row = value JOIN records ON records.id = record"
 
 # The rollback journal, not WAL: between writes the one file is the whole memory, and a read-only folder can hold it.
 _SCHEMA = f"""
@@ -124,25 +124,30 @@ class Database:
                     self._connection.rollback()
                     self.drop_indexes()
 
-    def nearest(self, vector: Vectors, k: int, bank: int, roles: Sequence[str] | None) -> list[tuple[int, float]]:
-        """The ids and similarities of the `k` nearest live records, or of as many as there are."""
+    def nearest(self, embed: Callable[[], Vectors], k: int, bank: int, roles: Sequence[str] | None) -> list[Hit]:
+        """The `k` nearest live records, or as many as there are. With nothing to search, nothing is embedded."""
+        with self._guarded():
+            if not self._shelves(bank, roles):
+                self._index_new_vectors()
+            if not self._shelves(bank, roles):
+                return []
+        vector = embed()  # with no lock held, since it may wait for a service
         with self._guarded():
             self._index_new_vectors()
-            streams = [
-                index.ranked(vector, 2 * k + 8)
-                for (number, role), index in self._indexes.items()
-                if number == bank and (roles is None or role in roles)
-            ]
-            found: list[tuple[int, float]] = []
+            ranked = heapq.merge(*(one.ranked(vector, 2 * k + 8) for one in self._shelves(bank, roles)), reverse=True)
+            found: list[Hit] = []
             dead = 0
-            ranked = heapq.merge(*streams, reverse=True)
             while some := list(islice(ranked, k - len(found))):
-                live = json.loads(self.value(_LIVE, json.dumps([row for _, row in some])))
+                rows = self.rows(_LIVE, json.dumps([row for _, row in some]))
+                live = {row: Record.from_row(id_, data) for row, id_, data in rows}
                 dead += len(some) - len(live)
-                found += [(live[str(row)], score) for score, row in some if str(row) in live]
+                found += [Hit(live[row], score) for score, row in some if row in live]
             if dead > _REBUILD_AFTER:
                 self.drop_indexes()
             return found
+
+    def _shelves(self, bank: int, roles: Sequence[str] | None) -> list[Index]:
+        return [one for (at, role), one in self._indexes.items() if at == bank and (not roles or role in roles)]
 
     def _index_new_vectors(self) -> None:
         query = "SELECT row, bank, role, vector FROM vectors WHERE row > ? ORDER BY row LIMIT 8192"
