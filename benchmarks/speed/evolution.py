@@ -83,8 +83,8 @@ def _measure(out: Path, options: Options, direct: bool) -> Measured:
 
 
 def _cpu() -> float:
-    """Without litellm's pool of logging threads. EvolveLab starts no such pool."""
+    """Without the threads on which litellm logs each call."""
     process = psutil.Process()
-    pooled = {thread.native_id for thread in threading.enumerate() if thread.name.startswith("ThreadPoolExecutor")}
+    pooled = {thread.native_id for thread in threading.enumerate() if thread.name.startswith("litellm")}
     logging = sum(thread.user_time + thread.system_time for thread in process.threads() if thread.id in pooled)
     return float(sum(sum(one.cpu_times()[:4]) for one in (process, *process.children())) - logging)
