@@ -10,3 +10,11 @@ run() {
 
 # Prints a --provider option for each name.
 each() { printf -- '--provider %s ' "$@"; }
+
+# champion RUN [NAME] saves a run's champion as the genotype runs/champions/NAME.yaml.
+champion() {
+    file="runs/champions/${2:-$1}.yaml"
+    [ -e "$file" ] && return
+    evolvelab export "runs/$1" --to "$file"
+    sed -i.bak "s/^name: .*/name: ${2:-$1}/" "$file"
+}
