@@ -28,7 +28,7 @@ def resume(
 
     def settings() -> "Settings":
         from evolvelab.evolver.planning.options import LimitOptions
-        from evolvelab.evolver.running.start import resumed_settings
+        from evolvelab.evolver.planning.stored import resumed_settings
         from evolvelab.journal.journal import Journal
 
         with Journal(run) as journal:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from evolvelab.core.errors import InputError
-from evolvelab.evolver.design.differences import differences
+from evolvelab.evolver.design.editing.differences import differences
 from evolvelab.evolver.evolve import seed_of
 from evolvelab.evolver.planning.candidates import NONE, candidate_from, control
 from evolvelab.evolver.planning.options import Options

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evolvelab.core.errors import BudgetSpent, InputError
-from evolvelab.evolver.design.differences import differences
+from evolvelab.evolver.design.editing.differences import differences
 from evolvelab.evolver.planning.candidates import distinct, read_candidates
 from evolvelab.evolver.planning.options import Options
 from evolvelab.evolver.planning.settings import Settings

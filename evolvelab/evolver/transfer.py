@@ -60,10 +60,10 @@ def transfer(lab: Lab) -> None:
         )
     rows = []
     for site, board in zip(lab.sites, boards, strict=True):
-        versus, setup = board.versus_all(origin.champion), site.arena.setup
+        versus, setup = board.versus_all(origin.champion), site.setup
         row = Away(
             target=site.label,
-            benchmark=site.arena.benchmark.name,
+            benchmark=site.benchmark.name,
             model=setup.model,
             agent=setup.agent,
             arms=board.arms(),

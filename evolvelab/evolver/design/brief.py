@@ -10,7 +10,7 @@ from evolvelab.core.experience import Experience
 from evolvelab.core.models import Embedder
 from evolvelab.evolver.design.ledger import Tried, read_ledger
 from evolvelab.evolver.diagnosis.needs import Point, need_of, recurring_values
-from evolvelab.evolver.running.lab import Lab, trial_name
+from evolvelab.evolver.running.lab import EXPERIENCE, Lab
 from evolvelab.journal.entries import Candidate, Diagnosis, Generation, Placing
 from evolvelab.journal.episodes import Episode
 from evolvelab.providers.episodes import without_failed_steps
@@ -90,7 +90,7 @@ def write_brief(lab: Lab, diagnosis: Diagnosis, history: Sequence[Generation]) -
         mates={id: mate for id in front if id != diagnosis.candidate and (mate := genotype(id)).banks},
         ledger=read_ledger(lab.journal, history),
         logs=lab.logs(lab.home.plan.search(last.number)),
-        shared=_recordings(lab, trial_name("experience", lab.home, lab.home.plan.streams[0])),
+        shared=_recordings(lab, EXPERIENCE),
         played=_recordings(lab, diagnosis.trial),
         batch=lab.recipe.batch,
         embedder=lab.embedder,
@@ -101,6 +101,6 @@ def write_brief(lab: Lab, diagnosis: Diagnosis, history: Sequence[Generation]) -
 
 
 def _recordings(lab: Lab, trial: str) -> list[Recording]:
-    judge, feedback = lab.gateway.model(lab.home.arena.setup.judge_model, "judge"), lab.recipe.feedback
+    judge, feedback = lab.gateway.model(lab.home.setup.judge_model, "judge"), lab.recipe.feedback
     episodes = map(lab.journal.episode, lab.journal.outcomes(trial, "learn"))
     return [Recording(episode=one, experience=experience_of(one, one.task.id, feedback, judge)) for one in episodes]

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from evolvelab.core.errors import InputError
 from evolvelab.core.transcript import clip
 from evolvelab.evolver.design.brief import Brief, write_brief
-from evolvelab.evolver.design.chance import RandomDesigner
-from evolvelab.evolver.design.designer import Designer
-from evolvelab.evolver.design.edits import Cross
-from evolvelab.evolver.design.free import FreeDesigner
+from evolvelab.evolver.design.designers.at_random import RandomDesigner
+from evolvelab.evolver.design.designers.base import Designer
+from evolvelab.evolver.design.designers.free import FreeDesigner
+from evolvelab.evolver.design.designers.menu import MenuDesigner
+from evolvelab.evolver.design.designers.rules import RuleDesigner
+from evolvelab.evolver.design.editing.edits import Cross
 from evolvelab.evolver.design.gate import Gate
-from evolvelab.evolver.design.menu import MenuDesigner
 from evolvelab.evolver.design.proposals import Place, Proposal, Refusal, Variant
-from evolvelab.evolver.design.rules import RuleDesigner
 from evolvelab.evolver.planning.candidates import candidate_from
 from evolvelab.evolver.planning.stored import finished_generations
 from evolvelab.evolver.running.lab import Lab
@@ -39,7 +39,9 @@ def design(lab: Lab, diagnoses: Sequence[Diagnosis], generation: int) -> list[Ca
     """Up to `recipe.children` new candidates for each diagnosed parent. Refused attempts go to the journal."""
     history = [one for one in finished_generations(lab.journal) if one.number < generation]
     gate = Gate(lab, history)
-    accepted = [child for diagnosis in diagnoses for child in _brood(lab, write_brief(lab, diagnosis, history), gate)]
+    accepted = [
+        child for diagnosis in diagnoses for child in _children_of(lab, write_brief(lab, diagnosis, history), gate)
+    ]
     if any(child.place.fallback for child in accepted):
         lab.journal.warn(FELL_BACK)
     return [_candidate(child, generation, number) for number, child in enumerate(accepted, 1)]
@@ -56,7 +58,7 @@ def _designers(lab: Lab, brief: Brief, gate: Gate) -> list[Designer]:
     return [MenuDesigner(rules, model) if model.small else FreeDesigner(rules, model, lab), rules, chance]
 
 
-def _brood(lab: Lab, brief: Brief, gate: Gate) -> list[_Accepted]:
+def _children_of(lab: Lab, brief: Brief, gate: Gate) -> list[_Accepted]:
     places, children = [Place(number) for number in range(1, lab.recipe.children + 1)], []
     for child in _fill(lab, places, _designers(lab, brief, gate), gate):
         children.append(child)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from evolvelab.core.errors import InputError
 from evolvelab.core.experience import Experience
-from evolvelab.evolver.design.answers import smuggled
 from evolvelab.evolver.design.brief import Brief, calls_of
+from evolvelab.evolver.design.leaks import leaked
 from evolvelab.evolver.design.proposals import Proposal, Variant, variant_of
 from evolvelab.evolver.running.lab import Lab
 from evolvelab.journal.entries import Candidate, Generation
@@ -45,7 +45,7 @@ def _breach(brief: Brief, child: Genotype) -> str | None:
         return "It has no bank left, so it is no memory at all."
     if not brief.affords(child):
         return f"Its memory would make {calls_of(child):g} model calls a task, and the cap is {brief.most_calls:g}."
-    if secret := smuggled(child, brief.genotype, (one.episode for one in brief.recordings)):
+    if secret := leaked(child, brief.genotype, (one.episode for one in brief.recordings)):
         return f"It holds {secret}. A design is a method, and must learn such things from episodes."
     return None
 

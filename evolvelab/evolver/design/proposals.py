@@ -6,9 +6,9 @@ from functools import cached_property
 
 from evolvelab.core.errors import InputError
 from evolvelab.evolver.design.brief import Brief
-from evolvelab.evolver.design.differences import Difference, differences
-from evolvelab.evolver.design.edits import Edit, edited
-from evolvelab.evolver.design.neighbours import single_edits
+from evolvelab.evolver.design.editing.differences import Difference, differences
+from evolvelab.evolver.design.editing.edits import Edit, edited
+from evolvelab.evolver.design.editing.neighbours import single_edits
 from evolvelab.providers.genotype import Genotype
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from evolvelab.core.experience import Experience
 from evolvelab.core.memory import ORCHESTRATOR
 from evolvelab.evolver.diagnosis.needs import Need, Point, need_of, recurring_values
-from evolvelab.evolver.running.lab import Lab
+from evolvelab.evolver.running.lab import EXPERIENCE, Lab
 from evolvelab.journal.entries import Candidate, Placing, Run, TrialRecord
 from evolvelab.journal.episodes import Episode, Outcome
 from evolvelab.providers.genotype import Genotype
@@ -81,7 +81,7 @@ def open_case(lab: Lab, survivor: Placing, generation: int) -> Case:
     episodes = [journal.episode(outcome) for outcome in outcomes]
     with lab.reopen_memory(candidate, survivor.trial) as memory:
         records = memory.records(retired=True)
-    shared = journal.outcomes("experience", "learn")
+    shared = journal.outcomes(EXPERIENCE, "learn")
     earlier = {
         trial: journal.outcomes(trial.id, "learn" if trial.purpose == "search" else "probe")
         for trial in sorted(journal.all(TrialRecord), key=lambda trial: trial.id)

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from evolvelab.core.errors import InputError
 from evolvelab.core.usage import estimate_tokens
-from evolvelab.evolver.planning.preparation import Ground, Preparation
+from evolvelab.evolver.planning.preparation import Preparation, Site
 from evolvelab.evolver.planning.settings import MODEL_FREE_DESIGNERS
 from evolvelab.evolver.planning.stored import finished_generations, stored_settings
 from evolvelab.evolver.planning.workload import Workload, workload
@@ -31,7 +31,7 @@ Line = tuple[str, float, float, float]
 
 def estimate(prepared: Preparation, resuming: Path | None = None) -> Estimate:
     """The whole run, or what is left of the one in the folder `resuming`."""
-    work = _workload(prepared)
+    work = workload(prepared.settings, prepared.sites)
     episodes = _episodes_left(prepared, work, resuming) if resuming else work.total
     share = episodes / work.total
     lines = [(model, share * calls, read, written) for model, calls, read, written in _lines(prepared, work)]
@@ -41,15 +41,15 @@ def estimate(prepared: Preparation, resuming: Path | None = None) -> Estimate:
         calls=round(sum(calls for _, calls, _, _ in lines)),
         tokens=round(sum(calls * (read + written) for _, calls, read, written in lines)),
         usd=_usd(prepared, lines),
-        test_tasks=prepared.grounds[0].plan.test_tasks,
-        detectable_gain=reach(prepared),
-        own_agent=any(ground.own_agent for ground in prepared.grounds),
+        test_tasks=prepared.home.plan.test_tasks,
+        detectable_gain=least_detectable_gain(prepared),
+        own_agent=any(site.own_agent for site in prepared.sites),
     )
 
 
-def reach(prepared: Preparation) -> float:
+def least_detectable_gain(prepared: Preparation) -> float:
     """The least gain that the test is likely to find."""
-    settings, tasks = prepared.settings, prepared.grounds[0].plan.test_tasks
+    settings, tasks = prepared.settings, prepared.home.plan.test_tasks
     comparisons = max(1, len(settings.providers) - 1) if settings.command == "compare" else 1
     if settings.recipe.deal_test:
         return detectable_gain(tasks, comparisons=comparisons, folds=settings.repeats)
@@ -58,7 +58,7 @@ def reach(prepared: Preparation) -> float:
 
 def check_affordable(prepared: Preparation) -> None:
     """Refuse a search whose caps leave no room for one generation and the test."""
-    limits, work = prepared.settings.limits, _workload(prepared)
+    limits, work = prepared.settings.limits, workload(prepared.settings, prepared.sites)
     if prepared.settings.command != "evolve":
         return
     smaller = "or make the run smaller with --learn-tasks and --test-tasks"
@@ -74,10 +74,6 @@ def check_affordable(prepared: Preparation) -> None:
             f"--max-usd {limits.max_usd:g} is too small: one generation and the test may cost about ${needed:.2f}. "
             f"Raise it, {smaller}."
         )
-
-
-def _workload(prepared: Preparation) -> Workload:
-    return workload(prepared.settings, [ground.plan for ground in prepared.grounds])
 
 
 def _episodes_left(prepared: Preparation, work: Workload, folder: Path) -> int:
@@ -103,34 +99,34 @@ def _lines(prepared: Preparation, work: Workload) -> list[Line]:
     genotypes = [genotype_of(provider) for provider in settings.providers if provider.slots]
     trials = len(settings.providers) + work.generations * recipe.survivors * (1 + recipe.children)
     lines: list[Line] = []
-    for ground in prepared.grounds:
-        episodes = work.total / len(prepared.grounds)
-        steps, prompt = _episode_size(ground)
+    for site in prepared.sites:
+        episodes = work.total / len(prepared.sites)
+        steps, prompt = _episode_size(site)
         write, read = (
             fmean(calls) for calls in zip(*[one.calls_per_task(steps) for one in genotypes] or [(1, 1)], strict=True)
         )
-        studied = [len(stream.shared) + len(prepared.logs.experiences) for stream in ground.plan.streams]
-        learned = work.arms * (sum(studied) + sum(len(stream.own) for stream in ground.plan.streams))
+        studied = [len(stream.shared) + len(prepared.logs.experiences) for stream in site.plan.streams]
+        learned = work.arms * (sum(studied) + sum(len(stream.own) for stream in site.plan.streams))
         if settings.command == "evolve":
-            learned += trials * (studied[0] + ground.plan.search_tasks)
-        lines.append((ground.setup.memory_model, write * learned + read * episodes, _MEMORY_PROMPT, _MEMORY_REPLY))
-        if not ground.own_agent:
-            agents = [ground.setup.model] + [ground.setup.worker_model] * 2 * (ground.setup.agent == "team")
+            learned += trials * (studied[0] + site.plan.search_tasks)
+        lines.append((site.setup.memory_model, write * learned + read * episodes, _MEMORY_PROMPT, _MEMORY_REPLY))
+        if not site.own_agent:
+            agents = [site.setup.model] + [site.setup.worker_model] * 2 * (site.setup.agent == "team")
             lines += [
                 (model, episodes * (steps + 1), prompt + _RECALL + steps * _STEP / 2, _AGENT_REPLY) for model in agents
             ]
-        judged = episodes * ground.benchmark.uses_judge + learned * (recipe.feedback == "judge")
-        lines.append((ground.setup.judge_model, judged, _JUDGE_PROMPT, _JUDGE_REPLY))
+        judged = episodes * site.benchmark.uses_judge + learned * (recipe.feedback == "judge")
+        lines.append((site.setup.judge_model, judged, _JUDGE_PROMPT, _JUDGE_REPLY))
     if settings.designer not in MODEL_FREE_DESIGNERS:
         calls = work.generations * recipe.survivors * (_DIAGNOSIS_CALLS + _CALLS_PER_CHILD * recipe.children)
         lines.append((settings.designer, calls, _DESIGNER_PROMPT, _DESIGNER_REPLY))
     return [line for line in lines if line[1]]
 
 
-def _episode_size(ground: Ground) -> tuple[int, float]:
+def _episode_size(site: Site) -> tuple[int, float]:
     """A guess at the steps of an episode, and the tokens with which each of its prompts begins."""
-    task = ground.plan.streams[0].test[0]
-    environment = ground.benchmark.environment(task)
+    task = site.plan.streams[0].test[0]
+    environment = site.benchmark.environment(task)
     fixed = f"{environment.instructions}{task.query}{[asdict(tool) for tool in environment.tools]}"
     steps = min(_MOST_STEPS, (environment.max_steps + 1) // 2) if environment.tools else 0
     return steps, _AGENT_PROMPT + estimate_tokens(fixed)

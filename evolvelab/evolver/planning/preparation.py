@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from evolvelab.core.agents import Agent
 from evolvelab.core.models import OnProgress
@@ -18,21 +19,28 @@ from evolvelab.trials.setup import Objects, Setup
 
 
 @dataclass(frozen=True)
-class Ground:
-    """One set-up, opened."""
+class Site:
+    """A set-up, opened: where trials run. A transfer has several."""
 
+    number: int
     setup: Setup
     benchmark: Benchmark
     own_agent: Agent | None
     plan: Plan
+    label: str
+    """In a transfer, its benchmark and whatever else may set it apart. Otherwise empty."""
 
 
 @dataclass(frozen=True)
 class Preparation:
     settings: Settings
-    grounds: Sequence[Ground]
+    sites: Sequence[Site]
     logs: Logs
     gateway: Gateway
+
+    @property
+    def home(self) -> Site:
+        return self.sites[0]
 
     def check_models(self, progress: OnProgress | None) -> None:
         """Download and load the local ones, and check the others, with no paid call."""
@@ -41,7 +49,7 @@ class Preparation:
     def _check_models(self, progress: OnProgress | None) -> None:
         for name in self.models():
             self.gateway.check(name, progress)
-        for name in dict.fromkeys(ground.setup.embedder for ground in self.grounds):
+        for name in dict.fromkeys(site.setup.embedder for site in self.sites):
             self.gateway.check_embedder(name, progress)
 
     def models(self) -> list[str]:
@@ -52,22 +60,18 @@ class Preparation:
             provider.code or genotype_of(provider).needs_model for provider in settings.providers
         )
         wanted = [(settings.designer, designing and settings.designer not in MODEL_FREE_DESIGNERS)]
-        for ground in self.grounds:
+        for site in self.sites:
             wanted += [
-                (ground.setup.model, not ground.own_agent),
-                (ground.setup.worker_model, ground.setup.agent == "team"),
-                (ground.setup.memory_model, memories_call),
-                (ground.setup.judge_model, ground.benchmark.uses_judge or recipe.feedback == "judge"),
+                (site.setup.model, not site.own_agent),
+                (site.setup.worker_model, site.setup.agent == "team"),
+                (site.setup.memory_model, memories_call),
+                (site.setup.judge_model, site.benchmark.uses_judge or recipe.feedback == "judge"),
             ]
         return list(dict.fromkeys(name for name, used in wanted if used))
 
 
 def prepare(settings: Settings, objects: Objects) -> Preparation:
-    grounds = []
-    for setup in settings.setups:
-        benchmark = setup.open_benchmark(objects)
-        benchmark.check_ready()
-        grounds.append(Ground(setup, benchmark, setup.load_own_agent(objects), Plan(settings, benchmark)))
+    sites = [_open(settings, number, objects) for number in range(len(settings.setups))]
     names = [name for setup in settings.setups for name in setup.models]
     names += [] if settings.designer in MODEL_FREE_DESIGNERS else [settings.designer]
     limits = settings.limits
@@ -77,6 +81,14 @@ def prepare(settings: Settings, objects: Objects) -> Preparation:
         timeout=limits.timeout,
         api_bases=api_bases(settings.api_base, names),
     )
-    return Preparation(
-        settings, grounds, load_logs(settings.experience, grounds[0].benchmark, grounds[0].plan), gateway
-    )
+    return Preparation(settings, sites, load_logs(settings.experience, sites[0].benchmark, sites[0].plan), gateway)
+
+
+def _open(settings: Settings, number: int, objects: Objects) -> Site:
+    setup = settings.setups[number]
+    benchmark = setup.open_benchmark(objects)
+    benchmark.check_ready()
+    own_agent = setup.load_own_agent(objects)
+    names = [benchmark.name, "" if own_agent else setup.model.rpartition("/")[2], PurePath(setup.agent).name]
+    label = ", ".join(filter(None, names)) if settings.command == "transfer" else ""
+    return Site(number, setup, benchmark, own_agent, Plan(settings, benchmark), label)

@@ -4,7 +4,9 @@ from evolvelab.benchmarks.logs import read_logs
 from evolvelab.core.errors import InputError
 from evolvelab.core.files import validated
 from evolvelab.evolver.planning.candidates import NONE
+from evolvelab.evolver.planning.options import LimitOptions
 from evolvelab.evolver.planning.plan import seen_as
+from evolvelab.evolver.planning.recipe import Recipe
 from evolvelab.evolver.planning.settings import Carry, Settings
 from evolvelab.journal.entries import Candidate, Generation, Inputs, Run, TrialRecord
 from evolvelab.journal.episodes import Stage
@@ -13,6 +15,16 @@ from evolvelab.journal.journal import Journal
 
 def stored_settings(journal: Journal) -> Settings:
     return validated(Settings, journal.need(Run).settings, journal.folder / "run.db")
+
+
+def resumed_settings(journal: Journal, limits: LimitOptions, generations: int | None) -> Settings:
+    settings = stored_settings(journal)
+    recipe = settings.recipe
+    if generations is not None:
+        if settings.command != "evolve":
+            raise InputError(f"{journal.folder}: --generations is for a run of `evolve`, not of `{settings.command}`.")
+        recipe = validated(Recipe, recipe.model_dump() | {"generations": generations, "patience": None}, "The options")
+    return settings.model_copy(update={"limits": limits.over(settings.limits), "recipe": recipe})
 
 
 def finished_generations(journal: Journal) -> list[Generation]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evolvelab.evolver.planning.candidates import NONE, TRACE
-from evolvelab.evolver.planning.plan import Plan
+from evolvelab.evolver.planning.preparation import Site
 from evolvelab.evolver.planning.settings import Settings
 
 
@@ -40,10 +40,10 @@ class Workload:
         return self.test + max(0, self.generations - generation + 1) * self.generation if generation else self.total
 
 
-def workload(settings: Settings, plans: Sequence[Plan]) -> Workload:
-    recipe, streams = settings.recipe, [stream for plan in plans for stream in plan.streams]
+def workload(settings: Settings, sites: Sequence[Site]) -> Workload:
+    recipe, streams = settings.recipe, [stream for site in sites for stream in site.plan.streams]
     evolving = settings.command == "evolve"
-    search = plans[0].search_tasks if evolving else 0
+    search = sites[0].plan.search_tasks if evolving else 0
     first = len(streams[0].shared) if evolving else 0
     names = {provider.id for provider in settings.providers} - {NONE}
     return Workload(

@@ -15,16 +15,16 @@ _NAMED = 3
 
 
 def inputs_of(prepared: Preparation) -> Inputs:
-    home = prepared.grounds[0].benchmark
+    home = prepared.home.benchmark
     others = {"the logs given as --experience": digest(prepared.logs.experiences)}
     tasks: dict[str, str] = {}
-    for ground in prepared.grounds:
-        benchmark = ground.benchmark
+    for site in prepared.sites:
+        benchmark = site.benchmark
         prefix = "" if benchmark is home else f"{benchmark.name}/"
         tasks |= {prefix + task.id: digest(task)[:12] for task in benchmark.tasks()}
         others[f"the scorer or environment of {benchmark.name}"] = benchmark.identity
-        if ground.own_agent:
-            others[f"the agent {ground.setup.agent}"] = ground.own_agent.identity
+        if site.own_agent:
+            others[f"the agent {site.setup.agent}"] = site.own_agent.identity
     for provider in prepared.settings.providers:
         if provider.code:
             others[f"the provider {provider.code}"] = _file_digest(split_reference(provider.code)[0])

@@ -1,10 +1,11 @@
-"""What a run says of itself before it begins."""
+"""What a run writes down about itself before it begins."""
 
 from datetime import UTC, datetime
 from pathlib import PurePath
 
-from evolvelab.evolver.planning.estimate import reach
-from evolvelab.evolver.planning.preparation import Ground, Preparation
+from evolvelab.evolver.planning.estimate import least_detectable_gain
+from evolvelab.evolver.planning.preparation import Preparation
+from evolvelab.evolver.running.inputs import inputs_of
 from evolvelab.journal.entries import Run
 from evolvelab.journal.journal import Journal
 from evolvelab.models.names import DEFAULT_MODEL, is_local
@@ -13,14 +14,14 @@ _FEW_STREAMS = 4
 
 
 def introduce(prepared: Preparation, journal: Journal) -> None:
-    settings, recipe, home = prepared.settings, prepared.settings.recipe, prepared.grounds[0]
+    settings, recipe, home = prepared.settings, prepared.settings.recipe, prepared.home
     evolving, before = settings.command == "evolve", journal.get(Run)
     run = Run(
         command=settings.command,
         created=before.created if before else datetime.now(UTC).isoformat(timespec="seconds"),
-        benchmark=", ".join(dict.fromkeys(ground.benchmark.name for ground in prepared.grounds)),
-        scoring="; ".join(dict.fromkeys(ground.benchmark.scoring for ground in prepared.grounds)),
-        private=any(ground.benchmark.private for ground in prepared.grounds)
+        benchmark=", ".join(dict.fromkeys(site.benchmark.name for site in prepared.sites)),
+        scoring="; ".join(dict.fromkeys(site.benchmark.scoring for site in prepared.sites)),
+        private=any(site.benchmark.private for site in prepared.sites)
         or bool(settings.origin and settings.origin.private),
         agent=PurePath(home.setup.agent).name,
         model="" if home.own_agent else home.setup.model,
@@ -34,12 +35,13 @@ def introduce(prepared: Preparation, journal: Journal) -> None:
         learn_tasks=home.plan.learn_tasks,
         test_tasks=home.plan.test_tasks,
         repeats=settings.repeats,
-        detectable_gain=reach(prepared),
+        detectable_gain=least_detectable_gain(prepared),
         max_usd=settings.limits.max_usd,
         max_episodes=settings.limits.max_episodes,
         free=_is_free(prepared),
         settings=settings.model_dump(mode="json"),
     )
+    journal.put(inputs_of(prepared))
     for provider in settings.providers:
         journal.put(provider)
     journal.put(run)
@@ -49,19 +51,10 @@ def introduce(prepared: Preparation, journal: Journal) -> None:
         journal.warn(text)
 
 
-def target_label(prepared: Preparation, ground: Ground) -> str:
-    """A transfer's target, by its benchmark and by whatever else sets it apart."""
-    if prepared.settings.command != "transfer":
-        return ""
-    setup = ground.setup
-    model = "" if ground.own_agent else setup.model.rpartition("/")[2]
-    return ", ".join(filter(None, [ground.benchmark.name, model, PurePath(setup.agent).name]))
-
-
 def _is_free(prepared: Preparation) -> bool:
     """The user's agent may call a model of its own."""
-    names = [*prepared.models(), *(ground.setup.embedder for ground in prepared.grounds)]
-    return all(map(is_local, names)) and not any(ground.own_agent for ground in prepared.grounds)
+    names = [*prepared.models(), *(site.setup.embedder for site in prepared.sites)]
+    return all(map(is_local, names)) and not any(site.own_agent for site in prepared.sites)
 
 
 def _notes(prepared: Preparation, run: Run) -> list[str]:
@@ -73,7 +66,11 @@ def _notes(prepared: Preparation, run: Run) -> list[str]:
         notes.append(f"A child's memory may make {run.memory_calls:g} model calls per task, or as many as its parent.")
     if prepared.settings.online:
         notes.append("Memories go on learning during the test, each task after it is scored.")
-    return notes + [notice for ground in prepared.grounds for notice in ground.benchmark.notices]
+    notes += [notice for site in prepared.sites for notice in site.benchmark.notices]
+    if prepared.settings.limits.on_cluster:
+        classes = (provider.id for provider in prepared.settings.providers if provider.code)
+        notes += [f"{name} is a provider class, so its episodes run here and not on the cluster." for name in classes]
+    return notes
 
 
 def _warnings(prepared: Preparation) -> list[str]:
@@ -93,6 +90,6 @@ def _warnings(prepared: Preparation) -> list[str]:
             "A provider class gets corrections only in a trajectory's metadata. If it ignores them, as MemEvolve's "
             "do, it learns from less than a genotype. --feedback outcome puts them on equal terms."
         )
-    if settings.limits.max_usd and any(ground.own_agent for ground in prepared.grounds):
+    if settings.limits.max_usd and any(site.own_agent for site in prepared.sites):
         warnings.append("--max-usd covers your agent's own calls only as far as it reports their cost in `usage`.")
     return warnings

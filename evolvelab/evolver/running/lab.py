@@ -2,8 +2,7 @@
 
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from threading import Lock
 from typing import TypeVar
@@ -15,40 +14,40 @@ from evolvelab.core.models import Embedder, LanguageModel
 from evolvelab.core.parallel import side_by_side
 from evolvelab.core.tasks import Task
 from evolvelab.evolver.planning.candidates import NONE, control
-from evolvelab.evolver.planning.plan import Plan, Stream
-from evolvelab.evolver.planning.settings import MODEL_FREE_DESIGNERS, Settings
+from evolvelab.evolver.planning.plan import Stream
+from evolvelab.evolver.planning.preparation import Preparation, Site
+from evolvelab.evolver.planning.settings import MODEL_FREE_DESIGNERS
 from evolvelab.journal.entries import Candidate, TrialRecord
 from evolvelab.journal.episodes import Episode
 from evolvelab.journal.journal import Journal
 from evolvelab.journal.tracker import Tracker
 from evolvelab.providers.memory import GenotypeMemory
+from evolvelab.trials.allowance import Allowance
 from evolvelab.trials.arena import Arena
 from evolvelab.trials.memories import TrialMemory, empty_memory, genotype_of
+from evolvelab.trials.pool import Pool
 from evolvelab.trials.trial import Schooling, Trial
 
 T = TypeVar("T")
 R = TypeVar("R")
 
+EXPERIENCE = "experience"
+"""The trial of the shared experience at home, in the first repeat and fold."""
+
 _TRIALS_AT_ONCE = 32
 
 
-@dataclass(frozen=True)
-class Site:
-    """Where trials run. A transfer has several."""
-
-    number: int
-    label: str
-    arena: Arena
-    plan: Plan
-
-
 class Lab:
-    def __init__(self, settings: Settings, journal: Journal, sites: Sequence[Site], logs: Sequence[Experience]) -> None:
-        self.settings, self.recipe, self.journal, self.sites = settings, settings.recipe, journal, sites
-        self.home = sites[0]
-        self.gateway, self.allowance = self.home.arena.gateway, self.home.arena.allowance
+    def __init__(self, prepared: Preparation, journal: Journal, pool: Pool) -> None:
+        self.settings, self.recipe = prepared.settings, prepared.settings.recipe
+        self.sites, self.home, self._logs = prepared.sites, prepared.home, prepared.logs.experiences
+        self.journal, self.pool, self.gateway = journal, pool, prepared.gateway
+        self.gateway.store = journal
+        self.gateway.budget.spend(journal.priced_usd())
+        cap = self.settings.limits.max_episodes
+        self.allowance = Allowance(cap, self.gateway.budget, spent=journal.spent().episodes)
+        self.arenas = [self._arena(site) for site in self.sites]
         self.tracker = Tracker(journal)
-        self._logs = logs
         self.schooling = Schooling(batch=self.recipe.batch, feedback=self.recipe.feedback, retries=self.recipe.retries)
         self._shared: dict[str, list[Episode]] = {}
         self._recording: defaultdict[str, Lock] = defaultdict(Lock)
@@ -62,10 +61,10 @@ class Lab:
 
     @property
     def embedder(self) -> Embedder:
-        return self.gateway.embedder(self.home.arena.setup.embedder)
+        return self.gateway.embedder(self.home.setup.embedder)
 
     def memory_model(self, site: Site, repeat: int = 0) -> LanguageModel:
-        return self.gateway.model(site.arena.setup.memory_model, "memory", repeat=repeat)
+        return self.gateway.model(site.setup.memory_model, "memory", repeat=repeat)
 
     def start_trial(self, site: Site, record: TrialRecord, candidate: Candidate, *, carry: Path | None = None) -> Trial:
         """With an empty memory, or with a copy of the one at `carry`."""
@@ -78,7 +77,7 @@ class Lab:
             shutil.copyfile(carry, path)
             memory = GenotypeMemory(genotype_of(candidate), path, model=model, embedder=self.embedder, frozen=True)
         self._open[record.id] = memory
-        return Trial(record, memory, site.arena, self.schooling, self.tracker)
+        return Trial(record, memory, self.arenas[site.number], self.schooling, self.tracker)
 
     def finish_trial(self, trial: Trial) -> None:
         trial.finish()
@@ -99,7 +98,7 @@ class Lab:
         return [log for log in self._logs if query_key(log.query) not in set_aside]
 
     def shared_experience(self, site: Site, stream: Stream) -> list[Episode]:
-        name = trial_name("experience", site, stream)
+        name = trial_name(EXPERIENCE, site, stream)
         with self._recording[name]:
             if stream.shared and name not in self._shared:
                 record = TrialRecord(id=name, purpose="experience", repeat=stream.repeat, fold=stream.fold)
@@ -137,7 +136,7 @@ class Lab:
 
     def halt(self) -> None:
         """Start no further episode or call."""
-        self.home.arena.pool.close()
+        self.pool.close()
         self.gateway.cancel()
 
     def close(self) -> None:
@@ -148,6 +147,18 @@ class Lab:
         """Those of trials that were cut short."""
         while self._open:
             self._open.popitem()[1].close()
+
+    def _arena(self, site: Site) -> Arena:
+        return Arena(
+            setup=site.setup,
+            benchmark=site.benchmark,
+            own_agent=site.own_agent,
+            gateway=self.gateway,
+            journal=self.journal,
+            pool=self.pool,
+            allowance=self.allowance,
+            reuse=self.recipe.reuse,
+        )
 
 
 def trial_name(stem: str, site: Site, stream: Stream) -> str:

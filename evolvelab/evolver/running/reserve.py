@@ -1,7 +1,7 @@
 """The share of a run's caps that the search leaves for the test."""
 
-from evolvelab.evolver.planning.workload import Workload, workload
-from evolvelab.evolver.running.lab import Lab
+from evolvelab.evolver.planning.workload import workload
+from evolvelab.evolver.running.lab import EXPERIENCE, Lab
 from evolvelab.journal.entries import Generation
 from evolvelab.journal.results import Result
 
@@ -11,18 +11,14 @@ _MEMORY_SURCHARGE = 2
 """A guess at an episode with memory over one without, until a generation has been priced."""
 
 
-def remaining_episodes(lab: Lab, generation: int) -> int:
-    return _workload(lab).remaining(generation)
-
-
 def hold_back_for_the_test(lab: Lab) -> None:
     """Keep enough of both caps for the test, at the prices seen so far. The champion may be the dearest design."""
-    work, journal, budget = _workload(lab), lab.journal, lab.gateway.budget
+    work, journal, budget = workload(lab.settings, lab.sites), lab.journal, lab.gateway.budget
     tested = journal.get(Result) is not None  # the controls need not take it twice
     lab.allowance.held_back = work.per_arm if tested else work.test
     if budget.max_usd is None:
         return
-    bare = journal.outcomes("experience", "learn")
+    bare = journal.outcomes(EXPERIENCE, "learn")
     guess = _MEMORY_SURCHARGE * sum(outcome.usd or 0.0 for outcome in bare) / max(len(bare), 1)
     prices = [
         (generation.number, placing.usd or 0.0)
@@ -38,7 +34,3 @@ def hold_back_for_the_test(lab: Lab) -> None:
 
 def release_held_back(lab: Lab) -> None:
     lab.allowance.held_back, lab.gateway.budget.held_back = 0, 0.0
-
-
-def _workload(lab: Lab) -> Workload:
-    return workload(lab.settings, [site.plan for site in lab.sites])

@@ -48,7 +48,7 @@ class HeadStart:
             self._open.wait()
             if self._closed:
                 raise Stopped("The search has ended.")
-            return self._lab.home.arena.pool.play(job, setup, agent, environment)
+            return self._lab.pool.play(job, setup, agent, environment)
 
     def close(self) -> None:
         self._closed = True
@@ -56,7 +56,7 @@ class HeadStart:
 
     def _start(self) -> None:
         self._started, journal = True, self._lab.journal
-        arena = replace(self._lab.home.arena, pool=self)
+        arena = replace(self._lab.arenas[0], pool=self)
         for arm in controls(journal.need(Candidate, journal.need(Generation, 0).survivors[0])):
             # Nobody waits for it. The test does the same work, so it meets and reports any fault.
             in_background(partial(prepay, self._lab, arm, arena))
@@ -64,7 +64,7 @@ class HeadStart:
 
 def _spare_slots(lab: Lab) -> int:
     """None under a cap, where the order of spending decides how far the search gets, nor where slots are not idle."""
-    limits, setup = lab.settings.limits, lab.home.arena.setup
+    limits, setup = lab.settings.limits, lab.home.setup
     capped = limits.max_usd or limits.max_episodes
     hosted = not (setup.own_agent or is_local(setup.model) or is_local(setup.memory_model))
     tested = any(trial.purpose == "test" for trial in lab.journal.all(TrialRecord))

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import asdict
 from statistics import fmean
 
 from evolvelab.evolver.planning.candidates import NONE
@@ -35,7 +34,7 @@ class Scoreboard:
             success_interval=rate_interval(map(fmean, passes.values())),
             records=fmean(kept) if kept else None,
             tags={tag: (passed[tag], tagged[tag]) for tag in sorted(tagged)},
-            **asdict(per_task(self.trials[name])),
+            **per_task(self.trials[name], "seconds", "steps", "failed_steps", "recalled"),
             **self.versus(name, NONE).model_dump(exclude={"token_ratio", "token_ratio_interval"}),
         )
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from evolvelab.core.errors import ComponentFailed
 from evolvelab.evolver.planning.candidates import NONE, TRACE, control, distinct
 from evolvelab.evolver.planning.plan import Stream
-from evolvelab.evolver.running.lab import Lab, Site, trial_name
+from evolvelab.evolver.planning.preparation import Site
+from evolvelab.evolver.running.lab import Lab, trial_name
 from evolvelab.evolver.selection.figures import Trials
 from evolvelab.journal.entries import Candidate, TrialRecord
 from evolvelab.providers.memory import GenotypeMemory
@@ -28,8 +29,8 @@ def take_test(lab: Lab, arms: Sequence[Candidate]) -> list[dict[str, Trials]]:
     for arm in arms:
         if not lab.journal.get(Candidate, arm.id):
             lab.journal.put(arm)
-    sittings = [(site, stream, arm) for site in lab.sites for stream in site.plan.streams for arm in arms]
-    owed = [sitting for sitting in sittings if not _trial(lab, *sitting).finished]
+    planned = [(site, stream, arm) for site in lab.sites for stream in site.plan.streams for arm in arms]
+    owed = [trial for trial in planned if not _as_stored(lab, *trial).finished]
     learners = [(site, stream) for site, stream, arm in owed if _learns(arm)]
     shared = {trial_name("", site, stream): len(stream.shared) for site, stream in learners}
     if lab.settings.command == "evolve":
@@ -37,7 +38,7 @@ def take_test(lab: Lab, arms: Sequence[Candidate]) -> list[dict[str, Trials]]:
     own = sum(len(stream.own) for _, stream in learners)
     lab.tracker.expect(sum(shared.values()) + own + sum(len(stream.test) for _, stream, _ in owed))
     lab.tracker.phase("Taking the sealed test")
-    lab.together(lambda sitting: _sit(lab, *sitting), owed)
+    lab.together(lambda trial: _play(lab, *trial), owed)
     return [_results(lab, site, arms) for site in lab.sites]
 
 
@@ -49,7 +50,7 @@ def prepay(lab: Lab, arm: Candidate, arena: Arena) -> None:
         _learn_and_test(lab, site, stream, trial, learns=_learns(arm))
 
 
-def _sit(lab: Lab, site: Site, stream: Stream, arm: Candidate) -> None:
+def _play(lab: Lab, site: Site, stream: Stream, arm: Candidate) -> None:
     origin, record = lab.settings.origin, _record(site, stream, arm)
     carried = origin and origin.carry == "content" and _learns(arm)
     carry = Path(origin.run, "memories", f"test-{arm.id}.db") if origin and carried else None
@@ -83,13 +84,13 @@ def _record(site: Site, stream: Stream, arm: Candidate) -> TrialRecord:
     )
 
 
-def _trial(lab: Lab, site: Site, stream: Stream, arm: Candidate) -> TrialRecord:
+def _as_stored(lab: Lab, site: Site, stream: Stream, arm: Candidate) -> TrialRecord:
     fresh = _record(site, stream, arm)
     return lab.journal.get(TrialRecord, fresh.id) or fresh
 
 
 def _results(lab: Lab, site: Site, arms: Sequence[Candidate]) -> dict[str, Trials]:
-    records = {arm.id: [_trial(lab, site, stream, arm) for stream in site.plan.streams] for arm in arms}
+    records = {arm.id: [_as_stored(lab, site, stream, arm) for stream in site.plan.streams] for arm in arms}
     return {
         name: [(record, lab.journal.outcomes(record.id, "test")) for record in trials]
         for name, trials in records.items()

@@ -1,8 +1,9 @@
 """What a candidate achieves and costs per task, as if it ran alone."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import fsum
+from typing import Any
 
 from evolvelab.evolver.selection.ranking import Standing
 from evolvelab.journal.entries import TrialRecord
@@ -10,19 +11,6 @@ from evolvelab.journal.episodes import Outcome
 
 Trials = Sequence[tuple[TrialRecord, Sequence[Outcome]]]
 """One candidate's trials, each with the outcomes that count."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Figures:
-    success: float
-    score: float
-    tokens: float
-    usd: float | None
-    delay: float
-    seconds: float
-    steps: float
-    failed_steps: float
-    recalled: float
 
 
 def with_learning(record: TrialRecord, outcomes: Sequence[Outcome]) -> list[Outcome]:
@@ -38,38 +26,30 @@ def with_learning(record: TrialRecord, outcomes: Sequence[Outcome]) -> list[Outc
     ]
 
 
-def per_task(trials: Trials) -> Figures:
+def per_task(trials: Trials, *further: str) -> dict[str, Any]:
+    """The means that a `Placing` and an `Arm` share, and those of `further` fields. One unknown price leaves none."""
     outcomes = [outcome for trial in trials for outcome in with_learning(*trial)]
 
-    def mean(field: str) -> float:
-        return fsum(getattr(outcome, field) for outcome in outcomes) / max(len(outcomes), 1)
+    def mean(field: str) -> float | None:
+        values = [getattr(outcome, field) for outcome in outcomes]
+        return None if None in values else fsum(values) / max(len(values), 1)
 
-    return Figures(
-        success=mean("passed"),
-        score=mean("score"),
-        tokens=mean("tokens"),
-        usd=None if any(outcome.usd is None for outcome in outcomes) else mean("usd"),
-        delay=mean("delay"),
-        seconds=mean("seconds"),
-        steps=mean("steps"),
-        failed_steps=mean("failed_steps"),
-        recalled=mean("recalled"),
-    )
+    return {"success": mean("passed")} | {field: mean(field) for field in ("score", "tokens", "usd", "delay", *further)}
 
 
 def standings(candidates: Mapping[str, Trials], *, incumbents: Collection[str] = ()) -> list[Standing]:
     """Cost is in dollars where every candidate has a price, and otherwise in tokens."""
-    figures = {id: per_task(trials) for id, trials in candidates.items()}
-    priced = all(one.usd for one in figures.values())
+    figures = {id: per_task(trials, "recalled") for id, trials in candidates.items()}
+    priced = all(one["usd"] for one in figures.values())
     return [
         Standing(
             id=id,
             outcomes=[float(outcome.passed) for _, outcomes in candidates[id] for outcome in outcomes],
-            score=one.score,
-            cost=(one.usd or 0.0) if priced else one.tokens,
-            delay=one.delay,
+            score=one["score"],
+            cost=one["usd" if priced else "tokens"],
+            delay=one["delay"],
             incumbent=id in incumbents,
-            idle=not one.recalled,
+            idle=not one["recalled"],
         )
         for id, one in figures.items()
     ]

@@ -103,17 +103,6 @@ def _ranked(number: int, runners: Sequence[Runner]) -> Generation:
 
 
 def _placing(runner: Runner, front: int | None) -> Placing:
-    outcomes = runner.trial.outcomes["learn"]
-    figures = per_task([(runner.trial.record, outcomes)])
-    return Placing(
-        id=runner.id,
-        trial=runner.trial.record.id,
-        tasks=len(outcomes),
-        success=figures.success,
-        score=figures.score,
-        tokens=figures.tokens,
-        usd=figures.usd,
-        delay=figures.delay,
-        front=front,
-        dropped=runner.dropped,
-    )
+    record, outcomes = runner.trial.record, runner.trial.outcomes["learn"]
+    figures = per_task([(record, outcomes)])
+    return Placing(id=runner.id, trial=record.id, tasks=len(outcomes), front=front, dropped=runner.dropped, **figures)

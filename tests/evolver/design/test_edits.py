@@ -7,11 +7,11 @@ from pydantic import TypeAdapter
 
 from evolvelab.core.errors import InputError
 from evolvelab.core.files import bundled_names
-from evolvelab.evolver.design.differences import differences
-from evolvelab.evolver.design.edits import Edit, edited
-from evolvelab.evolver.design.neighbours import single_edits
-from evolvelab.evolver.design.reference import component_reference
-from evolvelab.evolver.design.remedies import HUNCHES, REMEDIES
+from evolvelab.evolver.design.designers.reference import component_reference
+from evolvelab.evolver.design.editing.differences import differences
+from evolvelab.evolver.design.editing.edits import Edit, edited
+from evolvelab.evolver.design.editing.neighbours import single_edits
+from evolvelab.evolver.design.merit.remedies import HUNCHES, REMEDIES
 from evolvelab.evolver.diagnosis.causes import CAUSES
 from evolvelab.providers.genotype import parse_genotype, read_genotype
 from tests.evolver.design.seeds import SOUND

@@ -8,7 +8,7 @@ from evolvelab.core.errors import PromptTooLong
 from evolvelab.core.models import Reply
 from evolvelab.core.tasks import Action, Grade, Step, Task
 from evolvelab.evolver.design import design
-from evolvelab.evolver.design.answers import smuggled
+from evolvelab.evolver.design.leaks import leaked
 from evolvelab.journal.entries import Rejection
 from evolvelab.journal.episodes import Episode
 from evolvelab.journal.journal import Journal
@@ -165,6 +165,6 @@ def test_tasks_and_answers_are_found_in_prompts_and_code(text, secret, hiding_pl
         else {"use": "written", "name": "x", "code": code}
     )
     child = parse_genotype({"name": "x", "banks": [SOUND | {"encode": encoder}]}, "x")
-    found = smuggled(child, read_genotype("trace"), [episode])
+    found = leaked(child, read_genotype("trace"), [episode])
     assert (found and found.partition(" (")[0]) == secret
-    assert smuggled(child, child, [episode]) is None
+    assert leaked(child, child, [episode]) is None

@@ -5,9 +5,9 @@ import pytest
 from evolvelab.core.usage import estimate_tokens
 from evolvelab.evolver.design import design
 from evolvelab.evolver.design.brief import write_brief
-from evolvelab.evolver.design.promise import Promise
+from evolvelab.evolver.design.merit.expectation import Expectation
+from evolvelab.evolver.design.merit.rehearsal import Rehearsal
 from evolvelab.evolver.design.proposals import single_variants
-from evolvelab.evolver.design.rehearsal import Rehearsal
 from evolvelab.evolver.planning.candidates import control
 from evolvelab.evolver.planning.stored import finished_generations
 from evolvelab.evolver.selection.generation import run_generation
@@ -113,8 +113,8 @@ def test_the_ledger_steers_away_from_a_move_that_lost(bred):
     assert tried.lost > 0
     assert tried.cost < 1
     alike, other = variants["retrieve: rank floor 0 → 0.15"], variants["retrieve: rank k 3 → 2"]
-    assert Promise(after).gain(alike) < 0 < Promise(before).gain(alike)
-    assert Promise(after).gain(other) == Promise(before).gain(other)
+    assert Expectation(after).gain(alike) < 0 < Expectation(before).gain(alike)
+    assert Expectation(after).gain(other) == Expectation(before).gain(other)
 
 
 def test_a_small_model_makes_a_real_choice_from_a_short_menu_that_holds_the_cure(bred):

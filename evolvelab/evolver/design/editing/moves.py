@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any, Self
 
-from evolvelab.evolver.design.genes import genes_of
+from evolvelab.evolver.design.editing.genes import genes_of
 from evolvelab.providers.component import Component
 from evolvelab.providers.genotype import Bank
 from evolvelab.providers.written.base import Written

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from evolvelab.evolver.design.brief import Brief
-from evolvelab.evolver.design.differences import Difference, differences
-from evolvelab.evolver.design.edits import Cross
+from evolvelab.evolver.design.editing.differences import Difference, differences
+from evolvelab.evolver.design.editing.edits import Cross
+from evolvelab.evolver.design.merit.remedies import HUNCHES, REMEDIES, fit, restores
 from evolvelab.evolver.design.proposals import Variant
-from evolvelab.evolver.design.remedies import HUNCHES, REMEDIES, fit, restores
 from evolvelab.evolver.diagnosis.causes import CAUSES
 from evolvelab.trials.memories import genotype_of
 
@@ -23,7 +23,7 @@ class Reason(NamedTuple):
     hypothesis: str
 
 
-class Promise:
+class Expectation:
     def __init__(self, brief: Brief) -> None:
         self._brief = brief
         self._record: defaultdict[frozenset[str], float] = defaultdict(float)

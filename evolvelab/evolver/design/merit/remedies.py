@@ -7,7 +7,7 @@ that has such a gene. Earlier patterns are likelier to help.
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from evolvelab.evolver.design.moves import DEFAULT, Move
+from evolvelab.evolver.design.editing.moves import DEFAULT, Move
 
 _PLAIN = ("trace", "table", "rank")
 _KEEP_ALL = ("store repeat=append", "store similarity+")

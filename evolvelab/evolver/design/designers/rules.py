@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from evolvelab.evolver.design.brief import Brief
-from evolvelab.evolver.design.designer import Designer
+from evolvelab.evolver.design.designers.base import Designer
+from evolvelab.evolver.design.merit.shortlist import Option, Shortlist
 from evolvelab.evolver.design.proposals import Place, Proposal
-from evolvelab.evolver.design.shortlist import Option, Shortlist
 
 _DECISIVE = 0.3
 """A gain in rehearsal that only the cure of a plain defect brings. Finer changes can wait for the cured design."""

@@ -8,8 +8,8 @@ from typing import Any
 
 from evolvelab.core.transcript import clip, write_transcript
 from evolvelab.evolver.design.brief import Brief, calls_of
-from evolvelab.evolver.design.draft import parts
-from evolvelab.evolver.design.shortlist import Shortlist
+from evolvelab.evolver.design.editing.draft import parts
+from evolvelab.evolver.design.merit.shortlist import Shortlist
 from evolvelab.providers.component import SLOTS
 from evolvelab.providers.genotype import Genotype
 

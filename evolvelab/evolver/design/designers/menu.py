@@ -6,10 +6,10 @@ from evolvelab.core.errors import PromptTooLong
 from evolvelab.core.models import LanguageModel, Prompt, chat
 from evolvelab.core.templates import render_prompt
 from evolvelab.core.transcript import clip
-from evolvelab.evolver.design.designer import Designer
+from evolvelab.evolver.design.designers.base import Designer
+from evolvelab.evolver.design.designers.rules import RuleDesigner
+from evolvelab.evolver.design.merit.shortlist import Option
 from evolvelab.evolver.design.proposals import Place, Proposal, Refusal
-from evolvelab.evolver.design.rules import RuleDesigner
-from evolvelab.evolver.design.shortlist import Option
 
 _WORTHY = 0.6
 """The share of the best option's merit that earns a place on the menu. It has two entries all the same."""

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from evolvelab.evolver.design.designer import Designer
+from evolvelab.evolver.design.designers.base import Designer
 from evolvelab.evolver.design.proposals import Place, Proposal, Variant, single_variants
 
 

@@ -7,10 +7,10 @@ from itertools import islice, zip_longest
 from math import log2
 
 from evolvelab.evolver.design.brief import Brief, calls_of
-from evolvelab.evolver.design.promise import Promise
+from evolvelab.evolver.design.merit.expectation import Expectation
+from evolvelab.evolver.design.merit.rehearsal import Rehearsal, Showing
+from evolvelab.evolver.design.merit.remedies import restores
 from evolvelab.evolver.design.proposals import Variant, allowed, single_variants
-from evolvelab.evolver.design.rehearsal import Rehearsal, Showing
-from evolvelab.evolver.design.remedies import restores
 
 _REHEARSED = 12
 _PARTNERS, _ROUNDS = 5, 2
@@ -42,7 +42,7 @@ class Option:
 
 class Shortlist:
     def __init__(self, brief: Brief) -> None:
-        self._brief, self._promise, self._rehearsal = brief, Promise(brief), Rehearsal(brief)
+        self._brief, self._expectation, self._rehearsal = brief, Expectation(brief), Rehearsal(brief)
         self._bases: set[str] = set()
 
     @cached_property
@@ -102,8 +102,8 @@ class Shortlist:
 
     def _option(self, variant: Variant, showing: Showing | None) -> Option:
         brief, parent = self._brief, self.parent
-        merit = self._promise.gain(variant) * (_BESIDE_REHEARSAL if parent else 1)
-        reasons = self._promise.reasons(variant)[: min(2, len(variant.edits))]
+        merit = self._expectation.gain(variant) * (_BESIDE_REHEARSAL if parent else 1)
+        reasons = self._expectation.reasons(variant)[: min(2, len(variant.edits))]
         hypothesis = " ".join(dict.fromkeys(reason.hypothesis for reason in reasons))
         if showing and parent and showing.recalls == parent.recalls:
             merit = _UNSEEN + merit / 3

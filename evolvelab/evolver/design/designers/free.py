@@ -10,12 +10,12 @@ from evolvelab.core.models import LanguageModel, Message, Prompt, chat
 from evolvelab.core.templates import render_prompt
 from evolvelab.core.transcript import clip
 from evolvelab.evolver.design.brief import Brief
-from evolvelab.evolver.design.designer import Designer
-from evolvelab.evolver.design.dossier import angles, dossier
-from evolvelab.evolver.design.edits import Edit
+from evolvelab.evolver.design.designers.base import Designer
+from evolvelab.evolver.design.designers.dossier import angles, dossier
+from evolvelab.evolver.design.designers.reference import component_reference, edit_reference
+from evolvelab.evolver.design.designers.rules import RuleDesigner
+from evolvelab.evolver.design.editing.edits import Edit
 from evolvelab.evolver.design.proposals import Place, Proposal, Refusal
-from evolvelab.evolver.design.reference import component_reference, edit_reference
-from evolvelab.evolver.design.rules import RuleDesigner
 from evolvelab.evolver.running.lab import Lab
 from evolvelab.models.structured import ask
 from evolvelab.providers.written.guide import writing_guide

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from evolvelab.core.errors import InputError, unknown_name
 from evolvelab.core.files import Strict, validated
-from evolvelab.evolver.design.draft import Data, Draft, stages_of
+from evolvelab.evolver.design.editing.draft import Data, Draft, stages_of
 from evolvelab.providers.component import Slot
 from evolvelab.providers.genotype import Bank, Genotype
 from evolvelab.providers.registry import find_component

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 
-from evolvelab.evolver.design.genes import genes_of
+from evolvelab.evolver.design.editing.genes import genes_of
 from evolvelab.journal.episodes import Episode
 from evolvelab.providers.genotype import Genotype
 from evolvelab.providers.sandbox import parse
@@ -14,7 +14,7 @@ _QUOTATION = 8
 _PLAIN_WORD = re.compile(r"[a-z]+|True|False|None|.{0,3}")
 
 
-def smuggled(child: Genotype, parent: Genotype, episodes: Iterable[Episode]) -> str | None:
+def leaked(child: Genotype, parent: Genotype, episodes: Iterable[Episode]) -> str | None:
     """What the child's new texts give away of these episodes' tasks, if anything."""
     inherited = list(_texts(parent))
     new, old = "\n".join(text for text in _texts(child) if text not in inherited), "\n".join(inherited)
