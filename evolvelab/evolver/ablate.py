@@ -4,11 +4,10 @@ from pathlib import Path
 
 from evolvelab.core.errors import InputError
 from evolvelab.evolver.design.editing.differences import differences
-from evolvelab.evolver.evolve import seed_of
 from evolvelab.evolver.planning.candidates import NONE, candidate_from, control
 from evolvelab.evolver.planning.options import Options
 from evolvelab.evolver.planning.settings import Origin, Settings
-from evolvelab.evolver.planning.stored import champion_of, seen_at_home, stored_settings
+from evolvelab.evolver.planning.stored import champion_of, seed_of, seen_at_home, stored_settings
 from evolvelab.evolver.running.lab import Lab
 from evolvelab.evolver.sealed_test.scoreboard import Scoreboard
 from evolvelab.evolver.sealed_test.trials import EMPTY_STORE, take_test

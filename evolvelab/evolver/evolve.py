@@ -8,7 +8,7 @@ from evolvelab.evolver.design.editing.differences import differences
 from evolvelab.evolver.planning.candidates import distinct, read_candidates
 from evolvelab.evolver.planning.options import Options
 from evolvelab.evolver.planning.settings import Settings
-from evolvelab.evolver.planning.stored import finished_generations
+from evolvelab.evolver.planning.stored import finished_generations, seed_of
 from evolvelab.evolver.running.lab import Lab
 from evolvelab.evolver.running.reserve import release_held_back
 from evolvelab.evolver.sealed_test.scoreboard import Scoreboard
@@ -16,7 +16,6 @@ from evolvelab.evolver.sealed_test.trials import controls, take_test
 from evolvelab.evolver.sealed_test.verdict import conclude
 from evolvelab.evolver.search import TEST_OPENED, search
 from evolvelab.journal.entries import Candidate, Notice
-from evolvelab.journal.journal import Journal
 from evolvelab.trials.memories import genotype_of
 
 
@@ -48,12 +47,6 @@ def evolve(lab: Lab) -> None:
             _test(lab, "The search reached its cap, and the best candidate so far took the test.")
         raise
     _test(lab, reason)
-
-
-def seed_of(journal: Journal, candidate: Candidate) -> Candidate:
-    while candidate.parents:
-        candidate = journal.need(Candidate, candidate.parents[0])
-    return candidate
 
 
 def _test(lab: Lab, ended_because: str) -> None:

@@ -151,6 +151,8 @@ def test_resuming_a_finished_run_pays_nothing_and_going_on_is_marked(tmp_path):
         before = journal.result()
     with resume(tmp_path) as journal:
         assert journal.result() == before
+    with pytest.raises(InputError, match="generations: Input should be greater"):
+        resume(tmp_path, generations=-1)
     with resume(tmp_path, generations=3) as journal:
         after = journal.result()
     assert max(candidate.generation for candidate in after.candidates) == 3

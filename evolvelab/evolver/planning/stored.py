@@ -42,6 +42,12 @@ def champion_of(journal: Journal) -> Candidate:
     return journal.need(Candidate, result.champion)
 
 
+def seed_of(journal: Journal, candidate: Candidate) -> Candidate:
+    while candidate.parents:
+        candidate = journal.need(Candidate, candidate.parents[0])
+    return candidate
+
+
 def seen_at_home(journal: Journal, home: Settings, carry: Carry) -> tuple[str, ...]:
     """What was learned from at home. A carried memory also holds the logs, and the test of an online run."""
     queries = journal.need(Inputs).queries

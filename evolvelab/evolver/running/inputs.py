@@ -6,12 +6,16 @@ from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError
 from evolvelab.core.files import read_bytes
 from evolvelab.core.plugins import split_reference
+from evolvelab.core.sources import project_sources
 from evolvelab.evolver.planning.plan import seen_as
 from evolvelab.evolver.planning.preparation import Preparation
 from evolvelab.journal.entries import Inputs, TrialRecord
 from evolvelab.journal.journal import Journal
+from evolvelab.providers.registry import own_folder
+from evolvelab.trials.memories import genotype_of
 
 _NAMED = 3
+_COMPONENT = "the component "
 
 
 def inputs_of(prepared: Preparation) -> Inputs:
@@ -27,7 +31,13 @@ def inputs_of(prepared: Preparation) -> Inputs:
             others[f"the agent {site.setup.agent}"] = site.own_agent.identity
     for provider in prepared.settings.providers:
         if provider.code:
-            others[f"the provider {provider.code}"] = _file_digest(split_reference(provider.code)[0])
+            path = split_reference(provider.code)[0]
+            others[f"the provider {provider.code}"] = digest(read_bytes(path).hex())
+            _, *imported = project_sources(path).items()
+            others |= {f"the file {file}": digest(source.hex()) for file, source in imported}
+    # All of them, since a child that is yet to be designed may take any.
+    for path in filter(Path.is_file, sorted(own_folder().glob("[!_.]*.py"))):
+        others[_COMPONENT + path.name] = digest([source.hex() for source in project_sources(path).values()])
     return Inputs(tasks=tasks, queries={task.id: seen_as(task.query) for task in home.tasks()}, others=others)
 
 
@@ -40,7 +50,8 @@ def check_unchanged(journal: Journal, now: Inputs) -> None:
         _listed("changed", [task for task, was in before.tasks.items() if now.tasks.get(task, was) != was]),
     ]
     if any(trial.finished for trial in journal.all(TrialRecord)):
-        changes += [f"{what} changed" for what, was in before.others.items() if now.others.get(what) != was]
+        edited = [what for what, was in before.others.items() if now.others.get(what) != was]
+        changes += [f"{what} changed" for what in edited if not what.startswith(_COMPONENT) or _in_use(journal, what)]
     if any(changes):
         raise InputError(
             f"{journal.folder}: cannot be resumed, because since it began {'; '.join(filter(None, changes))}. "
@@ -48,12 +59,13 @@ def check_unchanged(journal: Journal, now: Inputs) -> None:
         )
 
 
+def _in_use(journal: Journal, component: str) -> bool:
+    banks = (bank for candidate in journal.candidates() if candidate.slots for bank in genotype_of(candidate).banks)
+    return any(component == f"{_COMPONENT}{part.use()}.py" for bank in banks for part in bank.components)
+
+
 def _listed(happened: str, tasks: list[str]) -> str:
     if len(tasks) < 2:
         return "".join(f"task {task!r} was {happened}" for task in tasks)
     more = ", …" if len(tasks) > _NAMED else ""
     return f"{len(tasks)} tasks were {happened} ({', '.join(map(repr, tasks[:_NAMED]))}{more})"
-
-
-def _file_digest(path: Path) -> str:
-    return digest(read_bytes(path).hex())
