@@ -46,7 +46,7 @@ def show(
     from evolvelab.journal.journal import Journal
     from evolvelab.views.tables import table, to_csv
     from evolvelab.views.terminal.pages.episodes import task_page
-    from evolvelab.views.terminal.pages.exam import arms_page, flips_page, memory_page
+    from evolvelab.views.terminal.pages.sealed_test import arms_page, flips_page, memory_page
     from evolvelab.views.terminal.pages.search import candidate_page, generations_page
     from evolvelab.views.terminal.summary import summary
 

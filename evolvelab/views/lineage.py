@@ -1,7 +1,7 @@
 """The family tree of a run's candidates, as data."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from evolvelab.journal.entries import Candidate, Diagnosis, Generation, Placing, Rejection
@@ -71,3 +71,12 @@ def ancestry(tree: Iterable[Member], id: str | None) -> list[Member]:
         if below := ancestry(member.children, id):
             return [member, *below]
     return []
+
+
+def branches(tree: Sequence[Member], stem: str | None = None) -> Iterator[tuple[str, Member]]:
+    """Each member after the lines that lead to it. Children with no offspring come first, so the newest come last."""
+    ordered = sorted(tree, key=lambda member: bool(member.children))
+    for member in ordered:
+        last = member is ordered[-1]
+        yield "" if stem is None else stem + ("└ " if last else "├ "), member
+        yield from branches(member.children, "" if stem is None else stem + ("  " if last else "│ "))

@@ -15,3 +15,7 @@ def printable(text: str) -> str:
 def plain(text: object, style: str = "") -> Text:
     """For rich, which would read a `str` as markup."""
     return Text(printable(str(text)), style=style)
+
+
+def one_line(text: object, style: str = "") -> Text:
+    return plain(" ".join(str(text).split()), style)

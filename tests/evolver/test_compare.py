@@ -2,7 +2,7 @@ import pytest
 
 from evolvelab.core.files import bundled_names
 from evolvelab.journal.entries import Run, TrialRecord
-from evolvelab.views.terminal.phrases import spending
+from evolvelab.views.phrases import spending
 from tests.support import codes
 from tests.support.labs import finished_run, scripted_models, write_yaml
 

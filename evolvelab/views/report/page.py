@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from evolvelab.journal.entries import Diagnosis, Generation, Holdings, Notice, Rejection, Run
 from evolvelab.journal.journal import Journal
 from evolvelab.journal.results import Result, Versus
-from evolvelab.views import wording
+from evolvelab.views import phrases, wording
 from evolvelab.views.flips import first_trials, flips, recalled
 from evolvelab.views.lineage import ancestry, family_tree, members
 from evolvelab.views.privacy import Privacy
@@ -122,4 +122,5 @@ def _templates() -> Environment:
         "file_name": lambda path: PurePath(path).name,
         "yaml": lambda data: yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=inf),
     }
+    templates.globals["phrases"] = phrases
     return templates

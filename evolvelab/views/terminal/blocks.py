@@ -17,6 +17,9 @@ from evolvelab.views.text import plain, printable
 Cell = Text | str
 """A `str` is text as it stands, never markup."""
 
+SLOT_STYLES = {"encode": "cyan", "store": "blue", "retrieve": "magenta", "manage": "yellow"}
+VERDICT_STYLES = {"helps": "green", "hurts": "red", "no_evidence": "yellow"}
+
 _GAP, _NAME_WIDTH = 2, 22
 
 

@@ -12,11 +12,12 @@ from evolvelab.views.terminal.log import Log
 from evolvelab.views.terminal.screen import whole_screen
 from evolvelab.views.terminal.state import Reader
 
+SECONDS_BETWEEN_FRAMES = 0.5
 _SECONDS_BETWEEN_CHECKS = 0.05
 
 
-def follow(folder: Path, console: Console, *, until: Callable[[], bool], interval: float = 0.5) -> None:
-    """Show the dashboard, or log lines where it cannot be drawn, every `interval` seconds until `until()` is true."""
+def follow(folder: Path, console: Console, *, until: Callable[[], bool]) -> None:
+    """Show the dashboard, or log lines where it cannot be drawn, until `until()` is true."""
     reader = Reader(folder)
     with ExitStack() as stack:
         view = Dashboard(stack.enter_context(whole_screen(console)), folder) if _can_draw(console) else Log(console)
@@ -24,8 +25,8 @@ def follow(folder: Path, console: Console, *, until: Callable[[], bool], interva
         while not until():
             if time.monotonic() >= due:
                 view.show(reader.read())
-                due = time.monotonic() + interval
-            time.sleep(min(interval, _SECONDS_BETWEEN_CHECKS))
+                due = time.monotonic() + SECONDS_BETWEEN_FRAMES
+            time.sleep(_SECONDS_BETWEEN_CHECKS)
         if isinstance(view, Log):
             view.show(reader.read(afresh=True))
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from rich.console import Console
 
 from evolvelab.journal.entries import Generation
-from evolvelab.views.terminal import phrases
+from evolvelab.views import phrases
 from evolvelab.views.terminal.state import Reading, State
+from evolvelab.views.text import one_line
 from evolvelab.views.wording import duration, number, percent
 
 _SECONDS_BETWEEN_PROGRESS = 15
@@ -36,7 +37,7 @@ class Log:
             self._print(f"[{duration(progress.seconds)}] {done}. Spent: {spent}")
 
     def _print(self, line: str) -> None:
-        self._console.print(phrases.one_line(line), soft_wrap=True)
+        self._console.print(one_line(line), soft_wrap=True)
         self._last_line = time.monotonic()
 
 

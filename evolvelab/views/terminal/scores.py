@@ -7,8 +7,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from evolvelab.journal.results import Arm, Away, Result, Versus
-from evolvelab.views.terminal.blocks import Cell, Sheet, page
-from evolvelab.views.terminal.phrases import VERDICT_STYLES
+from evolvelab.views.phrases import target_names
+from evolvelab.views.terminal.blocks import VERDICT_STYLES, Cell, Sheet, page
 from evolvelab.views.text import plain
 from evolvelab.views.wording import VERDICTS, dollars, duration, gain, number, percent
 
@@ -64,13 +64,6 @@ def matrix(result: Result) -> RenderableType:
         Group(Sheet(["target", *(f"against {name}" for name in others)], gains), plain(legend, "dim")),
         Sheet(["success on", *arms], rates),
     )
-
-
-def target_names(targets: Sequence[str]) -> tuple[list[str], str]:
-    """Each by what sets it apart, and what they have in common."""
-    parts = [target.split(", ") for target in targets]
-    shared = [part for part in parts[0][1:] if all(part in others for others in parts)]
-    return [", ".join(part for part in one if part not in shared) for one in parts], ", ".join(shared)
 
 
 def ablations(result: Result) -> RenderableType:

@@ -16,7 +16,7 @@ _LONGEST_PAUSE = 10.0
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sitting:
+class TrialProgress:
     """How far one trial of the test has come."""
 
     trial: TrialRecord
@@ -34,7 +34,7 @@ class State:
     generations: list[Generation]
     diagnoses: list[Diagnosis]
     rejections: list[Rejection]
-    sittings: list[Sitting]
+    trials: list[TrialProgress]
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Reader:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._finished: dict[str, Sitting] = {}
+        self._finished: dict[str, TrialProgress] = {}
         self._last: Reading | None = None
         self._due = 0.0
 
@@ -70,23 +70,23 @@ class Reader:
             run=self._last.state.run if self._last else journal.need(Run),
             notices=journal.all(Notice),
             generations=journal.all(Generation),
-            sittings=[self._sitting(journal, trial) for trial in journal.all(TrialRecord) if trial.purpose == "test"],
+            trials=[self._progress_of(journal, trial) for trial in journal.all(TrialRecord) if trial.purpose == "test"],
             tree=family_tree(journal),
             candidates={candidate.id: candidate for candidate in journal.all(Candidate)},
             diagnoses=journal.all(Diagnosis),
             rejections=journal.all(Rejection),
         )
 
-    def _sitting(self, journal: Journal, trial: TrialRecord) -> Sitting:
+    def _progress_of(self, journal: Journal, trial: TrialRecord) -> TrialProgress:
         if trial.id in self._finished:
             return self._finished[trial.id]
         outcomes = journal.outcomes(trial.id, "test")
-        sitting = Sitting(
+        progress = TrialProgress(
             trial=trial,
             tested=len(outcomes),
             passed=sum(outcome.passed for outcome in outcomes),
             tokens=fmean(outcome.tokens for outcome in outcomes) if outcomes else 0,
         )
         if trial.finished:
-            self._finished[trial.id] = sitting
-        return sitting
+            self._finished[trial.id] = progress
+        return progress

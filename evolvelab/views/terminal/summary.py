@@ -8,25 +8,12 @@ from rich.text import Text
 from evolvelab.journal.entries import Generation, Notice, Progress, Run, TrialRecord
 from evolvelab.journal.journal import Journal
 from evolvelab.journal.results import Estimate, Result
+from evolvelab.views.phrases import FEEDBACK, generation_name, is_tiny_model, spending, standing, subject
 from evolvelab.views.terminal import scores
-from evolvelab.views.terminal.blocks import Cell, Command, labelled, page
-from evolvelab.views.terminal.phrases import (
-    VERDICT_STYLES,
-    generation_name,
-    is_tiny_model,
-    one_line,
-    spending,
-    standing,
-    subject,
-)
-from evolvelab.views.text import plain
+from evolvelab.views.terminal.blocks import VERDICT_STYLES, Cell, Command, labelled, page
+from evolvelab.views.text import one_line, plain
 from evolvelab.views.wording import count, dollars, duration, gain, number
 
-_FEEDBACK = {
-    "outcome": "outcome (passed or not)",
-    "correction": "correction (the right answer after a failure)",
-    "judge": "judge (a model's opinion only)",
-}
 _STANDS = {"helps": "ahead of", "hurts": "behind", "no_evidence": "not clearly apart from"}
 _RIVALS_SHOWN = 3
 
@@ -124,7 +111,7 @@ def _conditions(journal: Journal, run: Run, result: Result) -> list[tuple[Cell, 
         ("Search", _search(run, result)),
         ("Test", f"{count(run.test_tasks, 'task')}{repeats}, {_learned(run)}{pending}"),
         ("Scoring", run.scoring),
-        ("Feedback", _FEEDBACK.get(run.feedback, run.feedback) + retries),
+        ("Feedback", FEEDBACK[run.feedback] + retries),
         ("Model", tiny),
         ("Spent", spending(result.spent, run)),
     ]

@@ -14,6 +14,11 @@ from evolvelab.views.terminal.live import follow
 ENTER, LEAVE, SHOW_CURSOR = "\x1b[?1049h", "\x1b[?1049l", "\x1b[?25h"
 
 
+@pytest.fixture(autouse=True)
+def a_frame_at_every_check(monkeypatch):
+    monkeypatch.setattr("evolvelab.views.terminal.live.SECONDS_BETWEEN_FRAMES", 0)
+
+
 def after(frames):
     return iter([False] * frames + [True]).__next__
 
@@ -24,7 +29,7 @@ def terminal():
 
 def test_off_a_terminal_each_event_is_one_plain_line_told_once(racing):
     console = Console(file=io.StringIO(), width=40)
-    follow(racing.folder, console, until=after(3), interval=0)
+    follow(racing.folder, console, until=after(3))
     lines = console.file.getvalue().splitlines()
     assert len(lines) == len(set(lines))
     assert "\x1b" not in "".join(lines)
@@ -56,7 +61,7 @@ def test_the_dashboard_follows_the_run_and_leaves_nothing_behind(racing):
         yield from (False, True)
 
     console = terminal()
-    follow(racing.folder, console, until=phases().__next__, interval=0)
+    follow(racing.folder, console, until=phases().__next__)
     before, _, rest = console.file.getvalue().partition(ENTER)
     during, _, afterwards = rest.partition(LEAVE)
     assert (before, afterwards) == ("", SHOW_CURSOR)
@@ -80,7 +85,7 @@ def test_a_followed_run_still_closes_into_one_file(racing):
         racing.close()
         yield True
 
-    follow(racing.folder, terminal(), until=ending().__next__, interval=0)
+    follow(racing.folder, terminal(), until=ending().__next__)
     assert [path.name for path in racing.folder.glob("run.db*")] == ["run.db"]
 
 
@@ -93,7 +98,7 @@ def agent():
     os.write(2, b"from C")
     yield from (False, True)
 
-follow(pathlib.Path(sys.argv[1]), rich.console.Console(stderr=True), until=agent().__next__, interval=0)
+follow(pathlib.Path(sys.argv[1]), rich.console.Console(stderr=True), until=agent().__next__)
 print("pandas" in sys.modules)
 """
 

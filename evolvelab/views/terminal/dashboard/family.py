@@ -2,12 +2,12 @@
 
 from rich.text import Text
 
-from evolvelab.views.lineage import Member, ancestry, members
+from evolvelab.views.lineage import Member, ancestry, branches, members
 from evolvelab.views.terminal.dashboard.lines import Column, Lines, grid
 from evolvelab.views.terminal.dashboard.plot import Point
 from evolvelab.views.terminal.dashboard.standings import mark
-from evolvelab.views.terminal.phrases import branches, one_line
 from evolvelab.views.terminal.state import State
+from evolvelab.views.text import one_line
 from evolvelab.views.wording import percent
 
 _COLUMNS = [Column("", elastic=True), Column("", right=True), Column("", "dim", elastic=True)]

@@ -6,17 +6,18 @@ from pathlib import Path
 from rich.text import Text
 
 from evolvelab.views.lineage import members
+from evolvelab.views.phrases import is_tiny_model
 from evolvelab.views.terminal.dashboard import margins
-from evolvelab.views.terminal.dashboard.exam import exam, exam_points
 from evolvelab.views.terminal.dashboard.family import search_points, tree
 from evolvelab.views.terminal.dashboard.lines import GUTTER, Lines, beside, fit, rule
 from evolvelab.views.terminal.dashboard.plot import plot
 from evolvelab.views.terminal.dashboard.reasoning import reasoning
+from evolvelab.views.terminal.dashboard.sealed_test import arm_points, arm_rows
 from evolvelab.views.terminal.dashboard.stages import is_testing, plan, trail
 from evolvelab.views.terminal.dashboard.standings import standings
-from evolvelab.views.terminal.phrases import is_tiny_model, one_line
 from evolvelab.views.terminal.screen import Screen
 from evolvelab.views.terminal.state import Reading, State
+from evolvelab.views.text import one_line
 
 _LEAST_PLOT, _TALLEST_PLOT, _WIDEST_PLOT = 5, 19, 90
 _LEAST_REASONING = 3
@@ -63,7 +64,7 @@ def _room_for_notices(state: State, height: int) -> int:
 
 
 def _evolution(state: State, phase: str, width: int, height: int) -> Lines:
-    table = exam if is_testing(state, phase) else standings
+    table = arm_rows if is_testing(state, phase) else standings
     lines = table(state, width, max(min(6, height), height - _LEAST_PLOT - _LEAST_REASONING - 2))
     room = height - len(lines)
     if not state.generations:
@@ -91,8 +92,8 @@ def _family(state: State, width: int, height: int) -> Lines:
 
 
 def _comparison(state: State, phase: str, width: int, height: int) -> Lines:
-    lines = exam(state, width, height - 1)
-    room, points = min(_TALLEST_PLOT, height - len(lines) - 2), exam_points(state)
+    lines = arm_rows(state, width, height - 1)
+    room, points = min(_TALLEST_PLOT, height - len(lines) - 2), arm_points(state)
     if room < _LEAST_PLOT or not points:
         return lines
     return [*lines, Text(), rule("Success against cost", width, "so far"), *plot(points, width, room - 1)]

@@ -8,7 +8,7 @@ from textwrap import wrap
 from rich.text import Text
 
 from evolvelab.views.terminal.blocks import Cell
-from evolvelab.views.terminal.phrases import one_line
+from evolvelab.views.text import one_line
 
 Lines = list[Text]
 

@@ -6,9 +6,10 @@ from rich.text import Text
 
 from evolvelab.journal.entries import Progress, Run
 from evolvelab.journal.results import Spent
+from evolvelab.views.phrases import is_tiny_model, spending, subject, time_left
 from evolvelab.views.terminal.dashboard.lines import Lines, bar, paragraph, spread
-from evolvelab.views.terminal.phrases import is_tiny_model, one_line, spending, subject, time_left
 from evolvelab.views.terminal.state import State
+from evolvelab.views.text import one_line
 from evolvelab.views.wording import percent
 
 _PULSE = "◐◓◑◒"

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from evolvelab.views.terminal.dashboard.lines import Lines
-from evolvelab.views.terminal.phrases import one_line
+from evolvelab.views.text import one_line
 from evolvelab.views.wording import number, percent
 
 _MARGIN = 6

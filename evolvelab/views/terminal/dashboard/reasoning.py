@@ -3,9 +3,11 @@
 from rich.text import Text
 
 from evolvelab.journal.entries import Candidate, Diagnosis
+from evolvelab.views.phrases import diagnosis_source, unquoted
+from evolvelab.views.terminal.blocks import SLOT_STYLES
 from evolvelab.views.terminal.dashboard.lines import GUTTER, Lines, beside, paragraph, rule
-from evolvelab.views.terminal.phrases import SLOT_STYLES, diagnosis_source, one_line, unquoted
 from evolvelab.views.terminal.state import State
+from evolvelab.views.text import one_line
 
 _SIDE_BY_SIDE = 150
 

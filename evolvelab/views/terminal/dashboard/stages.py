@@ -12,7 +12,7 @@ _TRAIL_LENGTH = 5
 def is_testing(state: State, phase: str) -> bool:
     """By the phase too, because a search may go on after a test."""
     searching = phase.startswith(("Generation", "Trying", "Gathering"))
-    return state.run.command != "evolve" or (bool(state.sittings) and not searching)
+    return state.run.command != "evolve" or (bool(state.trials) and not searching)
 
 
 def trail(state: State, phase: str) -> Text:

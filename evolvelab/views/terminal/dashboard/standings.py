@@ -3,10 +3,11 @@
 from itertools import zip_longest
 
 from evolvelab.journal.entries import Candidate, Generation, Placing
-from evolvelab.views.terminal.blocks import Cell
+from evolvelab.views.phrases import generation_name
+from evolvelab.views.terminal.blocks import SLOT_STYLES, Cell
 from evolvelab.views.terminal.dashboard.lines import Column, Lines, at_most, bar, grid, rule
-from evolvelab.views.terminal.phrases import SLOT_STYLES, generation_name, one_line
 from evolvelab.views.terminal.state import State
+from evolvelab.views.text import one_line
 from evolvelab.views.wording import dollars, duration, number, percent
 
 SLOT_COLUMNS = [Column(slot, style, elastic=True) for slot, style in SLOT_STYLES.items()]

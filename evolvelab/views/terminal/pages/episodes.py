@@ -47,7 +47,7 @@ def task_page(journal: Journal, task: str, arm: str | None, *, limit: int) -> Re
     )
 
 
-def conduct(episode: Episode) -> str:
+def what_it_did(episode: Episode) -> str:
     """What the agent did, in short."""
     lines = [write_action(step.action) + " (failed)" * step.failed for step in episode.steps if step.action]
     lines = [shorten(line, 200) for line in lines[:8]] + [f"… and {len(lines) - 8} more"] * (len(lines) > 8)

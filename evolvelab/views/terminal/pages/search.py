@@ -9,9 +9,9 @@ from rich.text import Text
 from evolvelab.core.errors import InputError, unknown_name
 from evolvelab.journal.entries import Candidate, Diagnosis, Generation, Placing, Rejection, Run
 from evolvelab.journal.journal import Journal
-from evolvelab.views.lineage import family_tree, members
-from evolvelab.views.terminal import phrases
-from evolvelab.views.terminal.blocks import Cell, Sheet, labelled, page, titled
+from evolvelab.views import phrases
+from evolvelab.views.lineage import branches, family_tree, members
+from evolvelab.views.terminal.blocks import SLOT_STYLES, Cell, Sheet, labelled, page, titled
 from evolvelab.views.terminal.scores import arms_table
 from evolvelab.views.text import plain
 from evolvelab.views.wording import dollars, duration, number, percent
@@ -70,7 +70,7 @@ def _diagnosis(diagnosis: Diagnosis) -> RenderableType:
     rows: list[tuple[Cell, str]] = []
     for finding in diagnosis.findings:
         cited = f" (episodes {', '.join(map(str, finding.episodes))})" if finding.episodes else ""
-        rows.append((plain(finding.slot, phrases.SLOT_STYLES[finding.slot]), finding.text + cited))
+        rows.append((plain(finding.slot, SLOT_STYLES[finding.slot]), finding.text + cited))
     causes = (f"{len(found)} {cause.replace('_', ' ')}" for cause, found in diagnosis.causes.items() if found)
     rows += [("failures", ", ".join(causes)), ("measured", " ".join(diagnosis.facts))]
     rows.append((plain("fallback", "yellow"), diagnosis.fallback))
@@ -96,7 +96,7 @@ def _figures(placing: Placing, *, kept: bool) -> list[str]:
 
 def _tree(journal: Journal) -> RenderableType:
     champion, rows = journal.result().champion, []
-    for stem, member in phrases.branches(family_tree(journal)):
+    for stem, member in branches(family_tree(journal)):
         name = plain(f"{member.id} ★", "bold") if member.id == champion else plain(member.id)
         placing = member.last_placing
         success = percent(placing.success) if placing and placing.tasks else "-"

@@ -1,22 +1,17 @@
-"""What the dashboard, the log and the pages say alike."""
+"""What the terminal and the report say alike about a run."""
 
-from collections.abc import Iterator, Sequence
-
-from rich.text import Text
+from collections.abc import Sequence
 
 from evolvelab.journal.entries import Candidate, Diagnosis, Notice, Placing, Progress, Run
 from evolvelab.journal.results import Spent
-from evolvelab.views.lineage import Member
-from evolvelab.views.text import plain
 from evolvelab.views.wording import count, dollars, duration, model_name, number, percent
 
-SLOT_STYLES = {"encode": "cyan", "store": "blue", "retrieve": "magenta", "manage": "yellow"}
-VERDICT_STYLES = {"helps": "green", "hurts": "red", "no_evidence": "yellow"}
+FEEDBACK = {
+    "outcome": "outcome (passed or not)",
+    "correction": "correction (the right answer after a failure)",
+    "judge": "judge (a model's opinion only)",
+}
 _DESIGNERS = {"model": "by the model", "rules": "by rules", "random": "at random"}
-
-
-def one_line(text: object, style: str = "") -> Text:
-    return plain(" ".join(str(text).split()), style)
 
 
 def subject(run: Run) -> str:
@@ -76,10 +71,8 @@ def is_tiny_model(notice: Notice) -> bool:
     return "tiny local model" in notice.text
 
 
-def branches(tree: Sequence[Member], stem: str | None = None) -> Iterator[tuple[str, Member]]:
-    """Each member after the lines that lead to it. Children with no offspring come first, so the newest come last."""
-    ordered = sorted(tree, key=lambda member: bool(member.children))
-    for member in ordered:
-        last = member is ordered[-1]
-        yield "" if stem is None else stem + ("└ " if last else "├ "), member
-        yield from branches(member.children, "" if stem is None else stem + ("  " if last else "│ "))
+def target_names(targets: Sequence[str]) -> tuple[list[str], str]:
+    """Each by what sets it apart, and what they have in common."""
+    parts = [target.split(", ") for target in targets]
+    shared = [part for part in parts[0][1:] if all(part in others for others in parts)]
+    return [", ".join(part for part in one if part not in shared) for one in parts], ", ".join(shared)

@@ -8,7 +8,7 @@ from evolvelab.journal.entries import Holdings, TrialRecord
 from evolvelab.journal.journal import Journal
 from evolvelab.views.flips import Flip, first_trials, flips, recalled
 from evolvelab.views.terminal.blocks import Command, labelled, page, titled
-from evolvelab.views.terminal.pages.episodes import conduct
+from evolvelab.views.terminal.pages.episodes import what_it_did
 from evolvelab.views.terminal.scores import arms_table
 from evolvelab.views.text import plain
 from evolvelab.views.wording import count, shorten
@@ -67,8 +67,8 @@ def _flip(flip: Flip, word: Text, arm: str, other: str) -> RenderableType:
     rows = [
         ("task", task.query),
         ("recalled", shorten("\n".join(recalled(flip.episode)), _RECALL_SHOWN) or "nothing"),
-        (arm, conduct(flip.episode)),
-        (other, conduct(flip.other)),
+        (arm, what_it_did(flip.episode)),
+        (other, what_it_did(flip.other)),
     ]
     return titled(Text.assemble(word, " ", plain(task.id, "bold")), labelled(rows))
 

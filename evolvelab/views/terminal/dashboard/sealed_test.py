@@ -7,16 +7,16 @@ from statistics import fmean
 from rich.text import Text
 
 from evolvelab.journal.entries import Run
+from evolvelab.views.phrases import target_names
 from evolvelab.views.terminal.blocks import Cell
 from evolvelab.views.terminal.dashboard.lines import GUTTER, Column, Lines, at_most, bar, beside, grid, rule
 from evolvelab.views.terminal.dashboard.plot import Point
 from evolvelab.views.terminal.dashboard.standings import SLOT_COLUMNS, slot_cells
-from evolvelab.views.terminal.phrases import one_line
-from evolvelab.views.terminal.scores import target_names
-from evolvelab.views.terminal.state import Sitting, State
+from evolvelab.views.terminal.state import State, TrialProgress
+from evolvelab.views.text import one_line
 from evolvelab.views.wording import count, number, percent
 
-Arms = dict[tuple[str, str], list[Sitting]]
+Arms = dict[tuple[str, str], list[TrialProgress]]
 """By target and candidate."""
 
 _NAME = Column("", elastic=True)
@@ -25,8 +25,8 @@ _FIGURES = [Column(""), Column("success", right=True), Column("", spare=True), C
 
 def arms_of(state: State) -> Arms:
     arms: Arms = defaultdict(list)
-    for sitting in state.sittings:
-        arms[sitting.trial.target, sitting.trial.candidate].append(sitting)
+    for progress in state.trials:
+        arms[progress.trial.target, progress.trial.candidate].append(progress)
     names = list(state.candidates)
     if state.run.command == "evolve":
         newest_first = sorted(names, key=lambda name: -state.candidates[name].generation)
@@ -36,7 +36,7 @@ def arms_of(state: State) -> Arms:
     return {(target, name): arms[target, name] for target in targets for name in names if waiting or arms[target, name]}
 
 
-def exam(state: State, width: int, height: int) -> Lines:
+def arm_rows(state: State, width: int, height: int) -> Lines:
     run, arms = state.run, arms_of(state)
     top = rule(
         "Sealed test",
@@ -54,17 +54,17 @@ def exam(state: State, width: int, height: int) -> Lines:
     else:
         columns = [_NAME, *SLOT_COLUMNS]
         rows = [[name, *slot_cells(state.candidates[name])] for _, name in arms]
-    rows = [[*row, *_figures(sittings, run)] for row, sittings in zip(rows, arms.values(), strict=True)]
+    rows = [[*row, *_figures(trials, run)] for row, trials in zip(rows, arms.values(), strict=True)]
     heading, *lines = grid([*columns, *_FIGURES], rows, width)
     return [top, heading, *at_most(lines, height - 2)]
 
 
-def exam_points(state: State) -> list[Point]:
+def arm_points(state: State) -> list[Point]:
     """Unranked: the result does that."""
     return [
-        Point(name, fmean(one.tokens for one in sittings if one.tested), _success(sittings), "●", "cyan")
-        for (target, name), sittings in arms_of(state).items()
-        if not target and any(one.tested for one in sittings)
+        Point(name, fmean(one.tokens for one in trials if one.tested), _success(trials), "●", "cyan")
+        for (target, name), trials in arms_of(state).items()
+        if not target and any(one.tested for one in trials)
     ]
 
 
@@ -86,24 +86,24 @@ def _names(arms: Arms) -> list[tuple[str, str]]:
     ]
 
 
-def _success(sittings: Sequence[Sitting]) -> float:
-    return sum(one.passed for one in sittings) / sum(one.tested for one in sittings)
+def _success(trials: Sequence[TrialProgress]) -> float:
+    return sum(one.passed for one in trials) / sum(one.tested for one in trials)
 
 
-def _figures(sittings: Sequence[Sitting], run: Run) -> list[Cell]:
-    tested, learned = sum(one.tested for one in sittings), sum(one.trial.learned for one in sittings)
+def _figures(trials: Sequence[TrialProgress], run: Run) -> list[Cell]:
+    tested, learned = sum(one.tested for one in trials), sum(one.trial.learned for one in trials)
     if not tested:
         return [
-            one_line(f"learned {number(learned)}" if learned else "started" if sittings else "waiting", "dim"),
+            one_line(f"learned {number(learned)}" if learned else "started" if trials else "waiting", "dim"),
             "",
             "",
             "",
         ]
-    done = all(one.trial.finished for one in sittings) and tested >= run.test_tasks
-    success = _success(sittings)
+    done = all(one.trial.finished for one in trials) and tested >= run.test_tasks
+    success = _success(trials)
     return [
         Text(f"{'✓' if done else 'tested'} {number(tested)}", "green" if done else ""),
         percent(success),
         bar(success, 10, "cyan"),
-        number(fmean(one.tokens for one in sittings if one.tested)),
+        number(fmean(one.tokens for one in trials if one.tested)),
     ]
