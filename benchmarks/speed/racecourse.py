@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from evolvelab.core.files import bundled, read_yaml
+from evolvelab.core.files import read_yaml
+from evolvelab.core.places import bundled
 from evolvelab.evolver.selection.racing import Race
 from evolvelab.evolver.selection.ranking import Standing, rank
 

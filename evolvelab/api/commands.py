@@ -11,7 +11,7 @@ from rich.console import Console
 from evolvelab.api.driving import drive
 from evolvelab.api.result import RunResult, open_run
 from evolvelab.benchmarks.taskfile.frames import read_rows
-from evolvelab.core.files import validated
+from evolvelab.core.validation import validated
 from evolvelab.evolver.compare import compare_settings
 from evolvelab.evolver.evolve import evolve_settings
 from evolvelab.evolver.planning.options import LimitOptions, Options

@@ -9,8 +9,10 @@ from evolvelab.benchmarks.officebench.ocr import INSTALL_TESSERACT, find_tessera
 from evolvelab.benchmarks.textworld.engine import INSTALL_JAVA, has_java
 from evolvelab.benchmarks.web.search import search_service
 from evolvelab.core.errors import InputError
-from evolvelab.core.files import bundled, bundled_names, read_yaml, validated
+from evolvelab.core.files import read_yaml
+from evolvelab.core.places import bundled, bundled_names
 from evolvelab.core.plugins import EXTRAS
+from evolvelab.core.validation import validated
 
 _EXTRA_OF_KIND = {"officebench": "office", "textworld": "textworld", "web": "web"}
 

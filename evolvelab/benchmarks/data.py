@@ -7,7 +7,7 @@ from pathlib import Path
 from evolvelab.benchmarks.manifest import Manifest, Source
 from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError
-from evolvelab.core.files import bundled_names, cache_folder
+from evolvelab.core.places import bundled_names, cache_folder
 
 
 def data_folder(manifest: Manifest, data: Path | None) -> Path:

@@ -9,9 +9,11 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from evolvelab.core.errors import InputError, unknown_name
-from evolvelab.core.files import Strict, find_yaml, read_yaml, validated
+from evolvelab.core.files import read_yaml
+from evolvelab.core.places import find_yaml
 from evolvelab.core.plugins import is_code_reference
 from evolvelab.core.tasks import Benchmark
+from evolvelab.core.validation import Strict, validated
 
 # Imported on demand, because several need extras.
 KINDS = {

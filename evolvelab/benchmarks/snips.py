@@ -13,9 +13,9 @@ from evolvelab.benchmarks.manifest import Manifest
 from evolvelab.benchmarks.published import AS_PUBLISHED, read_json, subfolder
 from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError
-from evolvelab.core.files import validated
 from evolvelab.core.tasks import Action, Benchmark, Environment, Grade, Step, Task, Tool
 from evolvelab.core.transcript import write_action
+from evolvelab.core.validation import validated
 
 # Descriptions are short because a tiny model reads them before every request.
 INTENTS = {

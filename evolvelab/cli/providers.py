@@ -13,7 +13,7 @@ def providers(
 ) -> None:
     """List the memory designs, or explain one slot by slot."""
     from evolvelab.cli.output import console, print_json
-    from evolvelab.core.files import bundled_names
+    from evolvelab.core.places import bundled_names
     from evolvelab.providers.genotype import read_genotype
     from evolvelab.providers.reference import explanation, overview
     from evolvelab.views.providers import design, library

@@ -85,7 +85,7 @@ def print_estimate(settings: "Callable[[], Settings]", *, as_json: bool, resumin
 
 
 def read_options(kind: type[Given], given: Mapping[str, Any]) -> Given:
-    from evolvelab.core.files import validated
+    from evolvelab.core.validation import validated
 
     try:
         return validated(kind, given, "--")

@@ -6,7 +6,8 @@ from typing import Any
 from jinja2 import StrictUndefined, Template
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from evolvelab.core.files import bundled, read_text
+from evolvelab.core.files import read_text
+from evolvelab.core.places import bundled
 
 _JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 

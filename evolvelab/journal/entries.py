@@ -5,17 +5,17 @@ from typing import Any, ClassVar, Literal
 from pydantic import BaseModel, ConfigDict
 
 from evolvelab.core.usage import Usage
+from evolvelab.providers.component import Slot
 
 Status = Literal["running", "finished", "stopped", "failed"]
 Designer = Literal["model", "rules", "random"]
-Slot = Literal["encode", "store", "retrieve", "manage"]
 
 
-class Part(BaseModel):
+class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
-class Entry(Part):
+class Entry(Frozen):
     keyed_by: ClassVar[tuple[str, ...]] = ()
     """The fields that tell entries of one kind apart. With none, a run has one such entry."""
 
@@ -116,7 +116,7 @@ class Rejection(Entry):
     reason: str
 
 
-class Finding(Part):
+class Finding(Frozen):
     slot: Slot
     text: str
     episodes: tuple[int, ...] = ()
@@ -145,7 +145,7 @@ class Diagnosis(Entry):
     """Why the designer model did not write it."""
 
 
-class Placing(Part):
+class Placing(Frozen):
     """How a candidate did in one generation, per search task."""
 
     id: str
@@ -190,7 +190,7 @@ class TrialRecord(Entry):
     finished: bool = False
 
 
-class Holding(Part):
+class Holding(Frozen):
     id: str
     bank: int
     kind: str

@@ -2,13 +2,13 @@
 
 from typing import Literal
 
-from evolvelab.journal.entries import Candidate, Entry, Part, Status
+from evolvelab.journal.entries import Candidate, Entry, Frozen, Status
 
 Verdict = Literal["helps", "hurts", "no_evidence"]
 Interval = tuple[float, float]
 
 
-class Versus(Part):
+class Versus(Frozen):
     """One arm against another on the same tasks, with paired 95% intervals."""
 
     gain: float
@@ -20,7 +20,7 @@ class Versus(Part):
     token_ratio_interval: Interval | None = None
 
 
-class Arm(Part):
+class Arm(Frozen):
     """One memory on the test, per task. Gains are over `none`, and costs include the memory's own calls."""
 
     name: str
@@ -47,7 +47,7 @@ class Arm(Part):
     """Passed and attempted tasks under each label that the benchmark reports apart."""
 
 
-class Away(Part):
+class Away(Frozen):
     """One row of a transfer's matrix."""
 
     target: str
@@ -61,7 +61,7 @@ class Away(Part):
     """The arms that the champion beat at home and does not beat here."""
 
 
-class Ablation(Part):
+class Ablation(Frozen):
     arm: str
     undone: str
     worth: Versus | None = None
@@ -69,7 +69,7 @@ class Ablation(Part):
     skipped: str = ""
 
 
-class Spent(Part):
+class Spent(Frozen):
     """What was really paid for. `usd` is None when a model has no known price."""
 
     episodes: int = 0
@@ -111,7 +111,7 @@ class Result(Entry):
     spent: Spent = Spent()
 
 
-class Estimate(Part):
+class Estimate(Frozen):
     """What `--dry-run` gives. Episodes are the most that the plan holds; the rest is a rough guess."""
 
     format: Literal[1] = 1
@@ -126,7 +126,7 @@ class Estimate(Part):
     """The agent's own calls are not among the figures."""
 
 
-class Export(Part):
+class Export(Frozen):
     format: Literal[1] = 1
     path: str
     candidate: str

@@ -12,8 +12,8 @@ from filelock import FileLock, Timeout
 
 from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError
-from evolvelab.core.files import cache_folder
 from evolvelab.core.models import OnProgress
+from evolvelab.core.places import cache_folder
 from evolvelab.models.hub import MissingFile, fetch
 from evolvelab.models.safetensors import Weights, list_weights
 from evolvelab.models.secrets import explain

@@ -117,19 +117,15 @@ class Gateway:
         return str(unpack(call)["text"]) if call else None
 
     def cancel(self) -> None:
-        """Make every call that is waiting, and every later one, raise `Stopped`."""
+        """Make every call that is waiting, and every later one, raise `Stopped`. Local models stay loaded."""
         self._halt.set()
         self._sender.throttle.wake()
-
-    def close(self) -> None:
-        """End this gateway's calls. Local models stay loaded for the next gateway in the process."""
-        self.cancel()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
+        self.cancel()
 
     def _endpoint(self, name: str) -> Endpoint:
         if name not in self._endpoints:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from evolvelab.core.files import Strict
+from evolvelab.core.validation import Strict
 
 Slot = Literal["encode", "store", "retrieve", "manage"]
 SLOTS: tuple[Slot, ...] = ("encode", "store", "retrieve", "manage")

@@ -8,7 +8,9 @@ from pydantic import BeforeValidator, Field, PlainSerializer, field_validator, m
 
 from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError, unknown_name
-from evolvelab.core.files import Strict, find_yaml, read_yaml, validated
+from evolvelab.core.files import read_yaml
+from evolvelab.core.places import find_yaml
+from evolvelab.core.validation import Strict, validated
 from evolvelab.providers.component import TRAITS, Component, Slot
 from evolvelab.providers.registry import OWN_CODE, find_component
 from evolvelab.providers.slots import Encoder, Manager, Retriever, Selector, Store

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from evolvelab.core.files import bundled_names
+from evolvelab.core.places import bundled_names
 from evolvelab.providers.component import SLOTS, Component
 from evolvelab.providers.genotype import read_genotype
 from evolvelab.providers.reference import purpose

@@ -10,9 +10,9 @@ from evolvelab.agents.team import TeamAgent
 from evolvelab.benchmarks.manifest import parse_manifest
 from evolvelab.core.agents import Agent
 from evolvelab.core.errors import InputError
-from evolvelab.core.files import Strict
 from evolvelab.core.models import LanguageModel, Services
 from evolvelab.core.tasks import Benchmark
+from evolvelab.core.validation import Strict
 
 BUILT_IN_AGENTS = ("solo", "team")
 IN_PROCESS = "python:"

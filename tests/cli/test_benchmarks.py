@@ -6,7 +6,7 @@ import pytest
 
 from evolvelab.benchmarks.data import fetched_folder
 from evolvelab.benchmarks.manifest import read_manifest
-from evolvelab.core.files import bundled_names
+from evolvelab.core.places import bundled_names
 
 
 @pytest.fixture

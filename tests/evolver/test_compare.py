@@ -1,6 +1,6 @@
 import pytest
 
-from evolvelab.core.files import bundled_names
+from evolvelab.core.places import bundled_names
 from evolvelab.journal.entries import Run, TrialRecord
 from evolvelab.views.phrases import spending
 from tests.support import codes

@@ -4,9 +4,9 @@ from functools import cache
 
 import pytest
 
-from evolvelab.core.files import bundled_names
 from evolvelab.core.memory import ORCHESTRATOR, make_request
 from evolvelab.core.models import Reply
+from evolvelab.core.places import bundled_names
 from evolvelab.core.usage import estimate_tokens, metered
 from evolvelab.models.embedders import WordEmbedder
 from evolvelab.providers.genotype import parse_genotype, read_genotype

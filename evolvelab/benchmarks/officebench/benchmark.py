@@ -11,9 +11,9 @@ from evolvelab.benchmarks.officebench.environment import OfficeBenchEnvironment,
 from evolvelab.benchmarks.officebench.ocr import tesseract
 from evolvelab.benchmarks.published import WRONG_FOLDER, read_json, subfolder
 from evolvelab.core.errors import InputError
-from evolvelab.core.files import validated
 from evolvelab.core.plugins import require
 from evolvelab.core.tasks import Benchmark, Environment, Task
+from evolvelab.core.validation import validated
 
 FLAWS = {
     "passes by doing nothing": ("1-2/1", "1-11/3", "1-13/2", "2-16/0", "2-25/0"),

@@ -14,9 +14,9 @@ from evolvelab.benchmarks.web.scoring import SCORINGS, ScorerName
 from evolvelab.benchmarks.web.search import search
 from evolvelab.core.digest import digest
 from evolvelab.core.errors import Refused, ToolFault
-from evolvelab.core.files import Strict
 from evolvelab.core.models import Services
 from evolvelab.core.tasks import Action, Environment, Grade, Task, Tool
+from evolvelab.core.validation import Strict
 
 _PART = {"type": "integer", "minimum": 1, "description": "Which part of a long text to read. The first is 1."}
 SEARCH = Tool("web.search", "Search the web.", {"query": {"type": "string"}}, ("query",))

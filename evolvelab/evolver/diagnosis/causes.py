@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from evolvelab.journal.entries import Slot
+from evolvelab.providers.component import Slot
 
 
 class Cause(NamedTuple):

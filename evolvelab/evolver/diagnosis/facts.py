@@ -19,7 +19,7 @@ def _holdings(case: Case) -> Iterator[str]:
         kept = [record for record in records if not record.retired]
         gone = Counter(f"{one.retired.reason} by {one.retired.component}" for one in records if one.retired)
         losses = "".join(f", {count} {how}" for how, count in gone.most_common())
-        where = f" in bank {number}" if len(case.genotype.banks) > 1 else ""
+        where = f" in bank {number + 1}" if len(case.genotype.banks) > 1 else ""
         idle = sum(not record.uses and record.created <= case.outcomes[-1].clock for record in kept)
         yield f"Records{where}: {len(kept)} kept ({idle} never recalled){losses}."
 

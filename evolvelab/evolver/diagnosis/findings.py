@@ -8,7 +8,8 @@ from statistics import mode
 from evolvelab.evolver.diagnosis.case import Case
 from evolvelab.evolver.diagnosis.causes import CAUSES
 from evolvelab.evolver.diagnosis.evidence import Evidence
-from evolvelab.journal.entries import Finding, Slot
+from evolvelab.journal.entries import Finding
+from evolvelab.providers.component import Slot
 
 _LEAST_FAILURES = 3
 _LEAST_SHARE = 0.15

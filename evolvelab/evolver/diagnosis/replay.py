@@ -143,7 +143,7 @@ def _record(record: Record) -> str:
     state = f"{gone.reason} by {gone.slot} `{gone.component}` at clock {gone.clock}" if gone else "kept"
     key = "" if record.key in record.body else f"Searched by: {one_line(record.key, 200)}\n"
     return (
-        f"Record {record.id}: bank {record.bank}, made at clock {record.created}, {state}; "
+        f"Record {record.id}: bank {record.bank + 1}, made at clock {record.created}, {state}; "
         f"recalled for {record.uses} tasks, of which {record.wins} passed.\n{_as_data(key + _ends(show(record), 700))}"
     )
 

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from evolvelab.benchmarks.manifest import TASK_FILE_OPTIONS, read_manifest
 from evolvelab.core.errors import InputError, unknown_name
-from evolvelab.core.files import Strict, validated
 from evolvelab.core.plugins import is_code_reference, split_reference
+from evolvelab.core.validation import Strict, validated
 from evolvelab.evolver.planning.recipe import Recipe, read_recipe
 from evolvelab.evolver.planning.settings import Command, Settings
 from evolvelab.journal.entries import Candidate

@@ -4,8 +4,10 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from evolvelab.core.files import Strict, find_yaml, read_yaml, validated
+from evolvelab.core.files import read_yaml
+from evolvelab.core.places import find_yaml
 from evolvelab.core.plugins import is_code_reference
+from evolvelab.core.validation import Strict, validated
 from evolvelab.trials.feedback import Feedback
 
 

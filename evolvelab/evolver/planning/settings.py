@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from evolvelab.core.files import Strict
+from evolvelab.core.validation import Strict
 from evolvelab.evolver.planning.recipe import Recipe
 from evolvelab.journal.entries import Candidate
 from evolvelab.trials.setup import Limits, Setup

@@ -2,7 +2,7 @@
 
 from evolvelab.benchmarks.logs import read_logs
 from evolvelab.core.errors import InputError
-from evolvelab.core.files import validated
+from evolvelab.core.validation import validated
 from evolvelab.evolver.planning.candidates import NONE
 from evolvelab.evolver.planning.options import LimitOptions
 from evolvelab.evolver.planning.plan import seen_as

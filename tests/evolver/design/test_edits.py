@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from evolvelab.core.errors import InputError
-from evolvelab.core.files import bundled_names
+from evolvelab.core.places import bundled_names
 from evolvelab.evolver.design.designers.reference import component_reference
 from evolvelab.evolver.design.editing.differences import differences
 from evolvelab.evolver.design.editing.edits import Edit, edited

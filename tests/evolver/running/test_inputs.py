@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import evolvelab
-from evolvelab.core.files import bundled
+from evolvelab.core.places import bundled
 from tests.support import codes
 from tests.support.labs import write_yaml
 

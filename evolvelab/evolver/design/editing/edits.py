@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from evolvelab.core.errors import InputError, unknown_name
-from evolvelab.core.files import Strict, validated
+from evolvelab.core.validation import Strict, validated
 from evolvelab.evolver.design.editing.draft import Data, Draft, stages_of
 from evolvelab.providers.component import Slot
 from evolvelab.providers.genotype import Bank, Genotype
