@@ -44,6 +44,7 @@ class Brief:
     """The diagnosed trial, by position."""
     batch: int
     embedder: Embedder
+    small_memory_model: bool
     most_calls: float | None
     creativity: float
     seed: int
@@ -94,6 +95,7 @@ def write_brief(lab: Lab, diagnosis: Diagnosis, history: Sequence[Generation]) -
         played=_recordings(lab, diagnosis.trial),
         batch=lab.recipe.batch,
         embedder=lab.embedder,
+        small_memory_model=lab.memory_model(lab.home).small,
         most_calls=None if cap is None else max(cap, calls_of(parent)),
         creativity=lab.settings.creativity,
         seed=lab.settings.seed,

@@ -82,6 +82,8 @@ class _Trail:
 
     def _missed(self, lost: Record) -> bool:
         """What stayed in its place was passed over, and this one is nearer to the request than any that came up."""
+        if lost.kind == SKILL:  # its next version has all its wordings, so nothing was lost
+            return False
         query = self.case.episodes[self.position].task.query
         rivals = [overlap(query, record.key) for record in (*self._kept, *self._served)]
         passed_over = bool(self._served) and (not self._seen or bool(self._copied))

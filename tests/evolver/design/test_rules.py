@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -7,6 +8,7 @@ from evolvelab.evolver.design import design
 from evolvelab.evolver.design.brief import write_brief
 from evolvelab.evolver.design.merit.expectation import Expectation
 from evolvelab.evolver.design.merit.rehearsal import Rehearsal
+from evolvelab.evolver.design.merit.shortlist import Shortlist
 from evolvelab.evolver.design.proposals import single_variants
 from evolvelab.evolver.planning.candidates import control
 from evolvelab.evolver.planning.stored import finished_generations
@@ -69,6 +71,23 @@ def test_a_rehearsal_takes_in_the_users_logs(bred, tmp_path):
     )
     brief = brief_of(*bred(experience=str(logs)))
     assert Rehearsal(brief).show(brief.genotype).tokens > 0  # its one batch of tasks can recall nothing else
+
+
+def test_skills_that_rules_write_for_a_small_model_are_rehearsed_by_their_code(bred):
+    brief = replace(brief_of(*bred()), small_memory_model=True)
+    voyager, legomem = (genotype_of(control(name)) for name in ("voyager", "legomem"))
+    assert Rehearsal(brief).show(voyager).held > 0.3
+    assert Rehearsal(brief).show(legomem) is None
+    assert Rehearsal(replace(brief, small_memory_model=False)).show(voyager) is None
+
+
+def test_the_forms_of_one_component_leave_rehearsals_for_other_edits(bred):
+    skills = SOUND | {"encode": {"use": "skill", "author": "rules"}}
+    lab, diagnosis = bred([skills])
+    finding = Finding(slot="encode", cause="hard_to_follow", text="Hard.", episodes=tuple(range(8)))
+    likely = Shortlist(brief_of(lab, diagnosis.model_copy(update={"findings": [finding]}))).likely
+    assert 1 <= sum("skill → trace" in option.variant.lines[0] for option in likely) <= 4
+    assert any(option.variant.lines[0].startswith("retrieve") for option in likely)
 
 
 @pytest.mark.parametrize("designer", ["rules", "random"])

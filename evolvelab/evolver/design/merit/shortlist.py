@@ -1,5 +1,6 @@
 """The variants of a parent in order of merit: by the evidence, and for the likeliest by rehearsal."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,7 +13,7 @@ from evolvelab.evolver.design.merit.rehearsal import Rehearsal, Showing
 from evolvelab.evolver.design.merit.remedies import restores
 from evolvelab.evolver.design.proposals import Variant, allowed, single_variants
 
-_REHEARSED = 12
+_REHEARSED, _FORMS = 12, 4
 _PARTNERS, _ROUNDS = 5, 2
 """How many other edits are tried on top of the best variant so far, and how often."""
 _PER_BANK = 0.05
@@ -52,7 +53,7 @@ class Shortlist:
     @cached_property
     def likely(self) -> list[Option]:
         """The single edits of which most was expected, in that order, rehearsed."""
-        return [self._rehearsed(option.variant) for option in self._expected[:_REHEARSED]]
+        return [self._rehearsed(option.variant) for option in islice(_varied(self._expected), _REHEARSED)]
 
     @cached_property
     def options(self) -> list[Option]:
@@ -68,7 +69,8 @@ class Shortlist:
         for _ in range(_ROUNDS):
             options += self._built_on(_best_first(options)[0], partners)
         handicap = _UNCHECKED if self.parent else 0.0
-        rest = (replace(option, merit=option.merit - handicap) for option in expected[_REHEARSED:])
+        tried = {option.variant.fingerprint for option in likely}
+        rest = (replace(one, merit=one.merit - handicap) for one in expected if one.variant.fingerprint not in tried)
         return _best_first([*options, *rest])
 
     @cached_property
@@ -111,9 +113,25 @@ class Shortlist:
             merit += showing.held - parent.held - _PER_DOUBLING * log2((showing.tokens + 100) / (parent.tokens + 100))
             hypothesis += f" In rehearsal its recall scored {showing.held:.0%}, against {parent.held:.0%}."
         merit -= _PER_BANK * _adds_a_bank(variant) + _PER_EDIT * (len(variant.edits) - 1)
-        merit -= _PER_DOUBLING * (calls_of(variant.genotype) - calls_of(brief.genotype))
+        more_calls = calls_of(variant.genotype) - calls_of(brief.genotype)
+        merit -= _PER_DOUBLING * (max(0, more_calls) if parent else more_calls)  # a rehearsed parent makes none to save
         merit += _WHIM * brief.creativity * brief.random(variant.fingerprint).random()
         return Option(variant, merit, hypothesis, showing)
+
+
+def _varied(options: Sequence[Option]) -> Iterator[Option]:
+    """Of the swaps to one component, only the plainest few, or its many forms would take every rehearsal."""
+    forms: defaultdict[frozenset[str], list[Option]] = defaultdict(list)
+    for option in options:
+        if "swap" in (tags := _tags(option)):
+            forms[frozenset(tag for tag in tags if "=" not in tag)].append(option)
+    plainest_first = (sorted(some, key=lambda one: len(_tags(one))) for some in forms.values())
+    surplus = {one.variant.fingerprint for some in plainest_first for one in some[_FORMS:]}
+    return (option for option in options if option.variant.fingerprint not in surplus)
+
+
+def _tags(option: Option) -> set[str]:
+    return {tag for change in option.variant.changes for tag in change.move.kind}
 
 
 def _targets(variant: Variant) -> set[frozenset[str]]:
