@@ -76,7 +76,7 @@ def test_a_rehearsal_takes_in_the_users_logs(bred, tmp_path):
 def test_skills_that_rules_write_for_a_small_model_are_rehearsed_by_their_code(bred):
     brief = replace(brief_of(*bred()), small_memory_model=True)
     voyager, legomem = (genotype_of(control(name)) for name in ("voyager", "legomem"))
-    assert Rehearsal(brief).show(voyager).held > 0.3
+    assert Rehearsal(brief).show(voyager).held > 0.8 * Rehearsal(brief).show(brief.genotype).held > 0
     assert Rehearsal(brief).show(legomem) is None
     assert Rehearsal(replace(brief, small_memory_model=False)).show(voyager) is None
 
