@@ -17,7 +17,7 @@ recipe standard 60
 # designer NAME DESIGNER. Status 3 says that the cap was reached.
 designer() {
     [ -e "runs/champions/$1.yaml" ] && return
-    run "$1" evolve $start --designer "$2" --generations 10 --max-episodes 260 || [ $? = 3 ]
+    run "$1" evolve $start --designer "$2" --generations 10 --max-episodes 240 || [ $? = 3 ]
     champion "$1"
 }
 designer rules rules
@@ -29,4 +29,4 @@ evolvelab resume runs/135M --max-episodes 2000
 champion 135M 135M-ten-generations
 
 # No search has met these house rules.
-run champions compare workflows-house --test-tasks 128 $(each trace runs/champions/*.yaml)
+run champions compare workflows-house --test-tasks 96 $(each trace runs/champions/*.yaml)
