@@ -1,0 +1,54 @@
+"""The studies take hours with a real model, so only what they are made of is checked."""
+
+import runpy
+import shutil
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+import evolvelab
+from evolvelab.core.places import bundled_names
+from evolvelab.evolver.planning.recipe import read_recipe
+from tests.support.labs import scripted_models
+
+ROOT = Path(__file__).resolve().parents[2]
+STUDIES = ROOT / "studies"
+
+
+@pytest.fixture
+def script(tmp_path, monkeypatch, capsys):
+    run = shutil.copytree(ROOT / "tests/fixtures/format-1/run", tmp_path / "run")
+
+    def output(name, *arguments):
+        monkeypatch.setattr(sys, "argv", [name, *arguments, str(run)])
+        runpy.run_path(str(STUDIES / name), run_name="__main__")
+        return capsys.readouterr().out
+
+    return output
+
+
+@pytest.mark.parametrize("kind", ["gains", "versus", "cost"])
+def test_a_plot_is_an_svg_file_that_names_the_arms(script, kind):
+    svg = ElementTree.fromstring(script("plot.py", kind))  # noqa: S314 (our own output)
+    assert svg.tag == "{http://www.w3.org/2000/svg}svg"
+    assert ("none" if kind == "versus" else "trace") in "".join(svg.itertext())
+
+
+def test_the_table_of_generations_adds_up_the_episodes(script):
+    first, second = (int(row.split("|")[2]) for row in script("generations.py").splitlines()[2:])
+    assert 16 < first < second
+
+
+def test_every_provider_is_in_the_study_of_providers():
+    named = (STUDIES / "providers.sh").read_text().replace(")", " ").split()
+    assert set(bundled_names("providers")) - set(named) == {"none"}
+
+
+def test_the_studies_genotypes_and_recipes_load():
+    with scripted_models():
+        for file in STUDIES.glob("genotypes/*.yaml"):
+            with evolvelab.load(file, model="openai/scripted", embedder="words") as memory:
+                assert memory.genotype.name == file.stem
+    assert all(read_recipe(str(file)).seeds for file in STUDIES.glob("recipes/*.yaml"))
