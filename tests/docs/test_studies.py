@@ -31,7 +31,7 @@ def script(tmp_path, monkeypatch, capsys):
 
 @pytest.mark.parametrize("kind", ["gains", "versus", "cost"])
 def test_a_plot_is_an_svg_file_that_names_the_arms(script, kind):
-    svg = ElementTree.fromstring(script("plot.py", kind))  # noqa: S314 (our own output)
+    svg = ElementTree.fromstring(script("plot.py", kind))
     assert svg.tag == "{http://www.w3.org/2000/svg}svg"
     assert ("none" if kind == "versus" else "trace") in "".join(svg.itertext())
 
