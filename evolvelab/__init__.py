@@ -52,6 +52,8 @@ _HOMES = ("core.errors", "core.memory", "core.tasks", "core.usage", "core.agents
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("adapters", "components"):
+        return import_module(f"evolvelab.{name}")
     if name in __all__:
         for home in _HOMES:
             module = import_module(f"evolvelab.{home}")

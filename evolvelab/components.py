@@ -1,10 +1,10 @@
-"""What a custom component is written with. These names keep working in later releases."""
+"""What a custom component is written with. docs/providers.md lists the members that keep working."""
 
 from evolvelab.core.experience import Experience
 from evolvelab.providers.bank import BankReader, BankWriter
 from evolvelab.providers.component import PromptGene
 from evolvelab.providers.context import Context, Review, Search
-from evolvelab.providers.records import Amend, Change, Hit, Link, Record, Retire
+from evolvelab.providers.records import Amend, Change, Hit, Link, Part, Record, Retire
 from evolvelab.providers.slots import EpisodeEncoder, Manager, Retriever, Selector, Store
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "Hit",
     "Link",
     "Manager",
+    "Part",
     "PromptGene",
     "Record",
     "Retire",

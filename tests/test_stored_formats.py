@@ -2,11 +2,17 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import evolvelab
+from evolvelab.journal.entries import Entry
+from evolvelab.journal.journal import Journal
+from evolvelab.providers.genotype import read_genotype
+from evolvelab.providers.memory import read_contents
 from tests.support.labs import scripted_models
 
 FIXTURES = sorted((Path(__file__).parent / "fixtures").glob("format-*"))
@@ -54,3 +60,32 @@ def test_a_stored_memory_recalls_as_it_did_and_goes_on_learning(expected, name):
 def test_a_stored_genotype_still_names_the_design_of_its_export(expected):
     with evolvelab.load("genotype.yaml", "export.db") as memory:
         assert memory.recall(expected["query"]) == expected["recalls"]["export.db"]
+
+
+def test_every_kind_of_entry_in_a_stored_run_is_still_read(expected):
+    with closing(sqlite3.connect("run/run.db")) as database:
+        stored = dict(database.execute("SELECT kind, count(*) FROM entries GROUP BY kind"))
+    with Journal(Path("run")) as journal:
+        assert {kind.__name__: len(journal.all(kind)) for kind in Entry.__subclasses__()}.items() >= stored.items()
+
+
+def test_a_stored_skill_still_runs(expected):
+    actions = []
+    with evolvelab.load("skills.db", frozen=True) as memory:
+        [skill] = memory.provide_memory(evolvelab.MemoryRequest(expected["query"])).skills
+        skill.run({"item": "laptop"}, lambda action: actions.append(action) or "repaired")
+    assert actions == [evolvelab.Action("desk.repair", {"item": "laptop"})]
+
+
+def test_a_memory_made_under_a_bundled_name_opens_after_that_design_has_changed(expected):
+    assert read_contents(Path("skills.db"))[0].normalised() != read_genotype("voyager").normalised()
+    with evolvelab.load("voyager", "skills.db") as memory:
+        assert memory.count() == 1
+
+
+def test_a_stored_recipe_and_manifest_still_make_a_run(expected):
+    with scripted_models():
+        result = evolvelab.compare(
+            "manifest.yaml", recipe="recipe.yaml", model="openai/x", embedder="words", quiet=True
+        )
+    assert [(arm.name, arm.tasks) for arm in result.arms] == [("trace", 6), ("none", 6)]

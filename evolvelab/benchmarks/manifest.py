@@ -65,21 +65,29 @@ class Manifest(Strict):
         """The benchmark, from the folder that the user gave or else from where `fetch` puts it."""
 
 
+def is_manifest(file: Path) -> bool:
+    """As opposed to a bare file of tasks."""
+    return file.suffix.lower() in (".yaml", ".yml")
+
+
 def read_manifest(reference: str, options: Mapping[str, Any] | None = None) -> Manifest:
     """The manifest for a bundled name, a manifest file or a task file. `options` override its fields."""
     path = find_yaml("benchmark", reference, "benchmarks")
-    if path.suffix.lower() in (".yaml", ".yml"):
-        fields = {"name": path.stem, **read_yaml(path)}
-    else:
-        fields = {"name": path.stem, "path": path.name}
+    fields = {"name": path.stem, **(read_yaml(path) if is_manifest(path) else {"path": path.name})}
     if "path" in fields:
         fields.setdefault("kind", "file")
-    given = {name: value for name, value in (options or {}).items() if value is not None}
+    return with_options(_anchored(fields, path.parent), options or {}, path)
+
+
+def with_options(fields: Mapping[str, Any], options: Mapping[str, Any], source: object) -> Manifest:
+    given = {name: value for name, value in options.items() if value is not None}
     misplaced = [name for name in given if name in TASK_FILE_OPTIONS]
     if misplaced and fields.get("kind") != "file" and fields.get("kind") in KINDS:
         option = "--" + misplaced[0].replace("_", "-")
-        raise InputError(f"{option} is for task files, and {reference} has its own tasks and scoring. Leave it out.")
-    return parse_manifest({**_anchored(fields, path.parent), **_anchored(given, Path.cwd())}, path)
+        raise InputError(
+            f"{option} is for task files, and {fields['name']} has its own tasks and scoring. Leave it out."
+        )
+    return parse_manifest({**fields, **_anchored(given, Path.cwd())}, source)
 
 
 def _anchored(fields: Mapping[str, Any], folder: Path) -> dict[str, Any]:

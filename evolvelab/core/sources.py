@@ -1,6 +1,7 @@
 """The source of the user's code: what its identity is made from, and what a worker needs to run it."""
 
 import ast
+import dis
 import inspect
 import sysconfig
 from collections.abc import Iterator
@@ -12,6 +13,8 @@ from typing import Any
 from evolvelab.core.plugins import import_roots
 
 _PACKAGE = Path(__file__).resolve().parent.parent
+_READS = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_ATTR", "LOAD_METHOD")
+_WRITES = ("STORE_GLOBAL", "STORE_ATTR")
 
 
 def is_users(filename: str) -> bool:
@@ -87,10 +90,25 @@ def _function_parts(function: Any) -> list[Any]:
     held = inspect.getclosurevars(function).nonlocals.values()
     if not is_users(code.co_filename):
         return [function.__qualname__, *held]
-    named = (function.__globals__.get(name) for name in _names(code))
-    return [code, *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values(), *held, *named]
+    read = [one.argval for one in _instructions(code) if one.opname in _READS]
+    assigned = {one.argval for one in _instructions(code) if one.opname in _WRITES}  # state, such as a counter
+    names = [name for name in dict.fromkeys(read) if name not in assigned]
+    named = [function.__globals__.get(name) for name in names]
+    members = _members([*held, *named], names, set())
+    return [code, *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values(), *held, *named, *members]
 
 
-def _names(code: CodeType) -> list[str]:
-    inner = (name for constant in code.co_consts if isinstance(constant, CodeType) for name in _names(constant))
-    return [*code.co_names, *inner]
+def _members(values: list[Any], names: list[str], seen: set[str]) -> Iterator[Any]:
+    """What the user's modules among the values have under these names, as in `my_app.answer`."""
+    for module in filter(inspect.ismodule, values):
+        if module.__name__ not in seen and is_users(getattr(module, "__file__", None) or __file__):
+            seen.add(module.__name__)
+            found = [vars(module).get(name) for name in names]
+            yield from (*found, *_members(found, names, seen))
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _instructions(constant)

@@ -24,7 +24,8 @@ def ablate_settings(run: Path, options: Options) -> Settings:
         if home.command != "evolve":
             raise InputError(f"{run}: `ablate` takes a run of `evolve`, and this is one of `{home.command}`.")
         seed, private = seed_of(journal, champion), journal.need(Run).private
-        same_test = options.seed in (None, home.seed) and options.test_tasks in (None, home.test_tasks)
+        splitting = ("seed", "learn_tasks", "test_tasks")
+        same_test = not options.recipe and all(getattr(options, one) in (None, getattr(home, one)) for one in splitting)
         seen = () if same_test else seen_at_home(journal, home, "architecture")
     genotype = genotype_of(champion)
     arms = [champion]

@@ -33,7 +33,7 @@ def conduct(lab: Lab) -> None:
             end(lab, "stopped", "The disk is full.")
             raise Stopped(f"{lab.journal.folder}: the disk is full. Free some space.") from error
         if not isinstance(error, OSError):
-            end(lab, "stopped", str(error))
+            end(lab, "stopped", str(error), to_mend=isinstance(error, InputError))
         raise
     finally:
         gc.unfreeze()

@@ -1,9 +1,10 @@
 """`transfer`: a champion, with no further evolution, on other benchmarks, models and agents."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from evolvelab.benchmarks.manifest import read_manifest
+from evolvelab.benchmarks.manifest import Manifest, is_manifest, read_manifest, with_options
 from evolvelab.core.errors import InputError
 from evolvelab.evolver.planning.candidates import NONE, TRACE, control, distinct
 from evolvelab.evolver.planning.options import Options
@@ -16,6 +17,8 @@ from evolvelab.evolver.sealed_test.verdict import conclude, fault_warnings
 from evolvelab.journal.entries import Candidate, Run
 from evolvelab.journal.journal import Journal
 from evolvelab.journal.results import Away
+
+_INHERITED = ("query_column", "answer_column", "scorer", "environment")
 
 
 def transfer_settings(
@@ -34,12 +37,13 @@ def transfer_settings(
         if champion.code or options.embedder:
             raise InputError("--carry content needs a genotype and its own embedder. Use --carry architecture.")
         arms = [arm for arm in arms if arm.id in tested]
-    manifests = [
-        read_manifest(name, options.task_file if Path(name).is_file() else {}).model_dump(mode="json") for name in to
-    ]
+    at_home = home.setups[0].manifest
+    manifests = [_target(name, options, at_home) for name in to] or [with_options(at_home, options.task_file, run)]
     setups = [
-        options.model_copy(update={"model": model, "agent": agent}).setup(manifest, home.setups[0])
-        for manifest in manifests or [home.setups[0].manifest]
+        options.model_copy(update={"model": model, "agent": agent}).setup(
+            manifest.model_dump(mode="json"), home.setups[0]
+        )
+        for manifest in manifests
         for model in models or [""]
         for agent in agents or [""]
     ]
@@ -47,7 +51,19 @@ def transfer_settings(
     origin = Origin(
         run=str(run.resolve()), champion=champion.id, private=private, beaten=tuple(beaten), seen=seen, carry=carry
     )
-    return options.settings("transfer", setups, options.choose_recipe(setups[0], home), arms, home, origin=origin)
+    logs = None if to or options.experience or carry == "content" else home.experience
+    recipe = options.choose_recipe(setups[0], home)
+    return options.settings("transfer", setups, recipe, arms, home, origin=origin, experience=logs)
+
+
+def _target(name: str, options: Options, at_home: Mapping[str, Any]) -> Manifest:
+    """A bare task file is read and scored as the one at home was, unless the options say otherwise."""
+    if not Path(name).is_file():
+        return read_manifest(name)
+    inherited = (
+        {} if is_manifest(Path(name)) or at_home["kind"] != "file" else {one: at_home[one] for one in _INHERITED}
+    )
+    return read_manifest(name, {one: value or inherited.get(one) for one, value in options.task_file.items()})
 
 
 def transfer(lab: Lab) -> None:

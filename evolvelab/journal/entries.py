@@ -73,6 +73,8 @@ class Progress(Entry):
     written: float = 0.0
     reason: str = ""
     """Why it stopped or failed."""
+    to_mend: bool = False
+    """It stopped on a fault in its set-up, such as a scorer that raised."""
 
 
 class Notice(Entry):

@@ -40,14 +40,14 @@ class Tracker:
             self._done += episodes
             self._skipped += episodes
 
-    def end(self, status: Status, reason: str = "") -> None:
+    def end(self, status: Status, reason: str = "", *, to_mend: bool = False) -> None:
         with self._lock:
             if status == "finished":
                 self._phase, self._total = "Finished", self._done
-            self._write(status, reason)
+            self._write(status, reason, to_mend=to_mend)
             self._written = float("inf")  # threads still in flight must not revive it
 
-    def _write(self, status: Status = "running", reason: str = "") -> None:
+    def _write(self, status: Status = "running", reason: str = "", *, to_mend: bool = False) -> None:
         if self._written == float("inf"):
             return
         self._written = time.time()
@@ -62,5 +62,6 @@ class Tracker:
             seconds_left=(total - self._done) * seconds / played if played >= 8 and status == "running" else None,
             written=self._written,
             reason=reason,
+            to_mend=to_mend,
         )
         self._journal.put(progress)

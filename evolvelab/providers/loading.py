@@ -5,6 +5,7 @@ from pathlib import Path
 
 from evolvelab.core.errors import InputError
 from evolvelab.core.models import Embedder, LanguageModel
+from evolvelab.core.places import bundled_names
 from evolvelab.models.gateway import Gateway
 from evolvelab.models.names import DEFAULT_EMBEDDER, api_bases
 from evolvelab.providers.database import Database, is_database
@@ -39,6 +40,9 @@ def load(
         raise InputError(f"{export}: it is damaged, or not an EvolveLab memory. Restore a copy, or export it again.")
     else:
         genotype = read_genotype(str(reference))
+        if str(reference) in bundled_names("providers") and file and is_database(file):
+            stored, _ = read_contents(file)  # a later release may have changed the bundled design
+            genotype = stored if stored.name == genotype.name else genotype
     if embedder is None:
         embedder = read_contents(file)[1] if file and is_database(file) else DEFAULT_EMBEDDER
     gateway = Gateway(api_bases=api_bases(api_base, [name for name in (model, embedder) if isinstance(name, str)]))

@@ -200,3 +200,16 @@ def test_a_closure_can_be_pickled():
     agent = pickle.loads(pickle.dumps(FunctionAgent(lambda task, memory: 6 * factor)))
     task = SimpleNamespace(id="", query="", data={}, instructions="", opening="", max_steps=1)
     assert agent.solve(task, FixedMemory()).text == "42"
+
+
+def test_the_identity_of_a_function_follows_the_users_modules_but_no_counter(tmp_path):
+    app = ModuleType("my_app")
+    app.__file__, app.answer = str(tmp_path / "my_app.py"), lambda query: "a"
+    names = {"my_app": app, "calls": 0}
+    source = "def solve(task, memory):\n    global calls\n    calls += 1\n    return my_app.answer(task)"
+    exec(compile(source, str(tmp_path / "cell.py"), "exec"), names)  # noqa: S102 (as a notebook would)
+    before = FunctionAgent(names["solve"]).identity
+    names["solve"](None, None)
+    assert FunctionAgent(names["solve"]).identity == before
+    app.answer = lambda query: "b"
+    assert FunctionAgent(names["solve"]).identity != before

@@ -2,13 +2,18 @@
 
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from typer.main import get_command
 
 import evolvelab
+from evolvelab.agents.function import FunctionAgent
 from evolvelab.cli import build_app
 from evolvelab.evolver.planning.recipe import Recipe, read_recipe
+from evolvelab.providers.records import Record
+from evolvelab.providers.skills import as_skill
+from evolvelab.providers.skills.drafting import CodeDraft
 from tests.support import codes
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -38,8 +43,7 @@ def project(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
 
 
-def run(code):
-    names = {}
+def run(code, **names):
     exec(compile(code, "example.py", "exec"), names)  # noqa: S102 (our own manual)
     return names
 
@@ -89,3 +93,66 @@ def test_the_table_of_recipes_is_what_the_files_say():
         recipe = read_recipe(name)
         written |= {"seeds": written["seeds"].split(", "), "name": name, "description": recipe.description}
         assert Recipe.model_validate(written) == recipe
+
+
+def test_the_scorer_and_the_environment_of_the_guide_work_in_a_run(project):
+    score, shop = run(example("docs/tasks.md", "def score"))["score"], run(example("docs/tasks.md", "Shop"))["Shop"]
+    tasks = [{"query": f"How many pens are in stock on day {day}?", "answer": "3 pens"} for day in range(12)]
+
+    def solve(task, memory):
+        memory.recall(task.query)
+        return f"pens {task.call('count', item='pen')}"
+
+    result = evolvelab.compare(tasks, agent=solve, scorer=score, environment=shop, embedder="words", quiet=True)
+    assert [arm.success for arm in result.arms] == [1, 1]
+
+
+def test_the_provider_class_of_the_guide_can_be_compared(project):
+    Path("last.py").write_text(example("docs/extending.md", "LastSuccess"))
+    work = {"agent": "agents.py:solve", "learn_tasks": 2, "test_tasks": 2, "embedder": "words", "quiet": True}
+    result = evolvelab.compare("tasks.csv", providers=["last.py:LastSuccess"], **work)
+    assert {arm.name: arm.records for arm in result.arms}["LastSuccess"] == 0  # its agent solved none
+
+
+def test_the_memory_of_the_guide_recalls_in_a_second_use(project):
+    code = example("docs/providers.md", "Offboard Dana")
+    assert run(code)["notes"] == ""
+    assert 'desk.close(who="Dana")' in run(code)["notes"]
+
+
+def test_every_form_of_recall_in_the_guide_is_accepted():
+    with evolvelab.load("trace", embedder="words") as memory:
+        memory.take_in_memory(evolvelab.TrajectoryData("Offboard Dana", [], "Closed"))
+        given = {"task": SimpleNamespace(query="Offboard Wei"), "last_observation": "Open.", "request": "Mail Wei"}
+        lines = example("docs/your-agent.md", "step=3").splitlines()
+        recalled = [run(f"notes = {line}", memory=memory, **given)["notes"] for line in lines]
+    assert "Closed" in recalled[0]
+    assert not recalled[1]  # plain retrieval answers at the start alone
+
+
+def test_the_skill_of_the_guide_runs_in_the_sandbox():
+    code, actions = example("docs/extending.md", "def offboard"), []
+    tools = [evolvelab.Tool("accounts.disable"), evolvelab.Tool("mail.send")]
+    program = CodeDraft(description="Offboards.", code=code).program(tools, {})
+    as_skill(Record(kind="skill", body="", fields=program.model_dump()), []).run({"user": "Dana"}, actions.append)
+    assert [action.arguments for action in actions] == [{"user": "Dana"}, {"to": "security"}]
+
+
+@pytest.mark.parametrize(("library", "containing"), [("smolagents", "LiteLLMModel"), ("langgraph", "import graph")])
+def test_the_adapters_of_the_guide_give_an_agent(project, library, containing):
+    pytest.importorskip(library)
+    graph = "from langgraph.graph import *\ngraph = StateGraph(MessagesState).add_node('say', lambda state: {})"
+    Path("graph_app.py").write_text(f"{graph}.set_entry_point('say').compile()")
+    solve = run(example("docs/your-agent.md", containing).replace("my_app", "graph_app"))["solve"]
+    assert FunctionAgent(solve).black_box
+
+
+def test_the_members_promised_to_components_exist():
+    rows = re.findall(
+        r"^\| `(Context|Search|Review|Bank\w+)` \| (.*) \|$", (ROOT / "docs/providers.md").read_text(), re.M
+    )
+    assert len(rows) == 5
+    for name, cell in rows:
+        kind = getattr(evolvelab.components, name)
+        members = set(re.findall(r"`(\w+)`", re.sub(r"\(.*\)", "", cell)))
+        assert members <= {*dir(kind), *kind.__dataclass_fields__}

@@ -1,12 +1,16 @@
 """Transfer, ablation and export, all of one finished run."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from evolvelab.evolver.ablate import ablate_settings
+from evolvelab.evolver.planning.options import Options
+from evolvelab.evolver.transfer import transfer_settings
 from evolvelab.journal.journal import Journal
 from evolvelab.providers.loading import load
 from tests.support import codes
@@ -154,3 +158,57 @@ def test_private_task_text_stays_out_of_an_export_unless_asked_for(tmp_path, cli
     assert cli("export", tmp_path / "run", "--to", "whole.db", "--include-private").status == 0
     assert b"Task:" in (tmp_path / "whole.db").read_bytes()
     assert b"Task:" not in (tmp_path / "bare.db").read_bytes()
+
+
+@pytest.mark.parametrize("option", [("--recipe", "standard"), ("--learn-tasks", 8)])
+def test_an_ablation_of_another_size_keeps_searched_tasks_out_of_its_test(home, option):
+    options = Options(**{option[0].removeprefix("--").replace("-", "_"): option[1]})
+    assert ablate_settings(home.folder, options).origin.seen
+    assert not ablate_settings(home.folder, Options()).origin.seen
+
+
+@pytest.fixture
+def own_home(tmp_path):
+    """A run on a task file with a scorer, logs, limits and a server of its own."""
+    tasks, logs = codes.write_project(tmp_path, 24), tmp_path / "logs.json"
+    logs.write_text(json.dumps([{"query": "Say hello", "calls": [], "answer": "hello", "passed": True}]))
+    own = {"scorer": "contains", "experience": logs, "timeout": 900, "concurrency": 2, "max_episodes": 500}
+    own |= {"agent": f"{tmp_path}/agents.py:solve", "api_base": "http://127.0.0.1:9/v1"}
+    with finished_run(tmp_path, command="compare", benchmark=tasks, **own) as run:
+        return run.folder
+
+
+def going(run, *, to=(), models=(), **options):
+    return transfer_settings(run, Options(**options), to=to, models=models, agents=(), carry="architecture")
+
+
+def test_another_task_file_is_scored_as_the_one_at_home(own_home):
+    other = shutil.copy("tasks.csv", "other.csv")
+    assert going(own_home, to=[other]).setups[0].manifest["scorer"] == "contains"
+    assert going(own_home, to=[other], scorer="exact").setups[0].manifest["scorer"] == "exact"
+    assert going(own_home, models=["openai/other"], scorer="exact").setups[0].manifest["scorer"] == "exact"
+
+
+def test_a_transfer_keeps_the_logs_at_home_and_the_limits_that_are_no_caps(own_home):
+    settings = going(own_home, models=["openai/other"])
+    assert Path(settings.experience).name == "logs.json"
+    assert (settings.limits.timeout, settings.limits.concurrency, settings.limits.max_episodes) == (900, 2, None)
+    assert going(own_home, to=["workflows"]).experience is None
+
+
+def test_the_server_at_home_gets_no_other_providers_calls(own_home):
+    assert set(going(own_home, models=["anthropic/other", "openai/other"]).api_bases) == {"openai"}
+    assert set(going(own_home, models=["anthropic/other"], api_base="http://127.0.0.1:9").api_bases) == {"anthropic"}
+
+
+def test_a_run_goes_on_with_a_warning_once_the_scorer_that_stopped_it_is_mended(tmp_path, cli):
+    tasks, scorer = codes.write_project(tmp_path, 40), tmp_path / "scorer.py"
+    scorer.write_text("def score(answer, expected):\n    assert answer == 'unknown'\n    return False\n")
+    work = ["--agent", "agents.py:solve", "--scorer", "scorer.py:score", "--embedder", "words", "--designer", "rules"]
+    assert "Once that is mended" in cli("evolve", tasks, *work, "--generations", 0, "--out", "run").err
+    scorer.write_text("def score(answer, expected):\n    return answer == expected\n")
+    result = cli("resume", "run", "--json").json()
+    assert result["verdict"] == "helps"
+    assert any("was edited after it had stopped the run" in text for text in result["warnings"])
+    scorer.write_text("def score(answer, expected):\n    return True\n")
+    assert "cannot be resumed" in cli("resume", "run", "--generations", 1).err

@@ -107,20 +107,20 @@ class Options(LimitOptions):
         home: Settings | None = None,
         **particulars: object,
     ) -> Settings:
-        models = [name for setup in setups for name in setup.models]
         local = not setups[0].own_agent and all(is_local(setup.model) for setup in setups)
-        usual = Limits(concurrency=_LOCAL_CONCURRENCY if local else _USUAL_CONCURRENCY, timeout=_TIMEOUT)
+        usual = home.limits if home else Limits(concurrency=_USUAL_CONCURRENCY, timeout=_TIMEOUT)
+        concurrency = min(usual.concurrency, _LOCAL_CONCURRENCY) if local else usual.concurrency
         names = {"learn_tasks", "test_tasks", "repeats", "seed", "api_base"}
         inherited = home.model_dump(include=names) if home else {}
-        if all(map(is_local, models)):
-            inherited.pop("api_base", None)
+        if home and not self.api_base:  # another provider's calls, and its key, must not go to that server
+            inherited["api_provider"] = next(iter(home.api_bases), None)
         fields = {
             "command": command,
             "setups": tuple(setups),
             "recipe": recipe,
             "providers": tuple(providers),
             "experience": _absolute(self.experience) if self.experience else None,
-            "limits": self.over(usual),
+            "limits": self.over(Limits(concurrency=concurrency, timeout=usual.timeout)),
             **inherited,
             **self.model_dump(include=names, exclude_none=True),
             **{name: value for name, value in particulars.items() if value is not None},

@@ -13,7 +13,6 @@ from evolvelab.evolver.planning.plan import Plan
 from evolvelab.evolver.planning.settings import MODEL_FREE_DESIGNERS, Settings
 from evolvelab.models.budget import Budget
 from evolvelab.models.gateway import Gateway
-from evolvelab.models.names import api_bases
 from evolvelab.trials.memories import genotype_of
 from evolvelab.trials.setup import Objects, Setup
 
@@ -72,14 +71,12 @@ class Preparation:
 
 def prepare(settings: Settings, objects: Objects) -> Preparation:
     sites = [_open(settings, number, objects) for number in range(len(settings.setups))]
-    names = [name for setup in settings.setups for name in setup.models]
-    names += [] if settings.designer in MODEL_FREE_DESIGNERS else [settings.designer]
     limits = settings.limits
     gateway = Gateway(
         budget=Budget(limits.max_usd),
         concurrency=limits.concurrency,
         timeout=limits.timeout,
-        api_bases=api_bases(settings.api_base, names),
+        api_bases=settings.api_bases,
     )
     return Preparation(settings, sites, load_logs(settings.experience, sites[0].benchmark, sites[0].plan), gateway)
 

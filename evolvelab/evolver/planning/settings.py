@@ -7,6 +7,7 @@ from pydantic import Field
 from evolvelab.core.validation import Strict
 from evolvelab.evolver.planning.recipe import Recipe
 from evolvelab.journal.entries import Candidate
+from evolvelab.models.names import api_bases
 from evolvelab.trials.setup import Limits, Setup
 
 Command = Literal["evolve", "compare", "transfer", "ablate"]
@@ -37,6 +38,8 @@ class Settings(Strict):
     setups: tuple[Setup, ...]
     """One, except in a transfer."""
     api_base: str | None = None
+    api_provider: str | None = None
+    """Whose calls go there, if that was settled by the run that this one comes from."""
     recipe: Recipe
     learn_tasks: int | None = None
     """As the user gave it. The recipe's own sizes shrink to fit the tasks; these do not."""
@@ -52,3 +55,10 @@ class Settings(Strict):
     online: bool = False
     origin: Origin | None = None
     limits: Limits
+
+    @property
+    def api_bases(self) -> dict[str, str]:
+        if self.api_base and self.api_provider:
+            return {self.api_provider: self.api_base.rstrip("/")}
+        names = [name for setup in self.setups for name in setup.models]
+        return api_bases(self.api_base, names + ([] if self.designer in MODEL_FREE_DESIGNERS else [self.designer]))

@@ -26,10 +26,10 @@ def resumable(folder: Path) -> Iterator[None]:
         raise type(stop)(f"{stop}\n{kept}") from None
 
 
-def end(lab: Lab, status: Status, reason: str = "") -> None:
+def end(lab: Lab, status: Status, reason: str = "", *, to_mend: bool = False) -> None:
     """Only the first ending counts. On a full disk it cannot be written, and the run still resumes."""
     with suppress(Stopped):
         for notice in lab.gateway.notices:
             lab.journal.note(notice)
-        lab.tracker.end(status, reason)
+        lab.tracker.end(status, reason, to_mend=to_mend)
     lab.close()

@@ -16,6 +16,11 @@ from evolvelab.trials.memories import genotype_of
 
 _NAMED = 3
 _COMPONENT = "the component "
+_SCORER = "the scorer or environment of "
+_MENDED = (
+    "The scorer or environment was edited after it had stopped the run. Trials that had finished keep their scores, "
+    "so start a new run if the edit would change them."
+)
 
 
 def inputs_of(prepared: Preparation) -> Inputs:
@@ -26,7 +31,7 @@ def inputs_of(prepared: Preparation) -> Inputs:
         benchmark = site.benchmark
         prefix = "" if benchmark is home else f"{benchmark.name}/"
         tasks |= {prefix + task.id: digest(task)[:12] for task in benchmark.tasks()}
-        others[f"the scorer or environment of {benchmark.name}"] = benchmark.identity
+        others[_SCORER + benchmark.name] = benchmark.identity
         if site.own_agent:
             others[f"the agent {site.setup.agent}"] = site.own_agent.identity
     for provider in prepared.settings.providers:
@@ -42,21 +47,25 @@ def inputs_of(prepared: Preparation) -> Inputs:
 
 
 def check_unchanged(journal: Journal, now: Inputs) -> None:
-    """Code may be mended while no trial has finished, which is how a run goes on after its agent was broken."""
+    """Code may be mended while no trial has finished, and a scorer or environment also when it stopped the run."""
     before = journal.need(Inputs)
     changes = [
         _listed("removed", [task for task in before.tasks if task not in now.tasks]),
         _listed("added", [task for task in now.tasks if task not in before.tasks]),
         _listed("changed", [task for task, was in before.tasks.items() if now.tasks.get(task, was) != was]),
     ]
-    if any(trial.finished for trial in journal.all(TrialRecord)):
-        edited = [what for what, was in before.others.items() if now.others.get(what) != was]
-        changes += [f"{what} changed" for what in edited if not what.startswith(_COMPONENT) or _in_use(journal, what)]
+    begun = any(trial.finished for trial in journal.all(TrialRecord))
+    edited = [what for what, was in before.others.items() if begun and now.others.get(what) != was]
+    mended = [what for what in edited if what.startswith(_SCORER) and journal.progress().to_mend]
+    unused = [what for what in edited if what.startswith(_COMPONENT) and not _in_use(journal, what)]
+    changes += [f"{what} changed" for what in edited if what not in (*mended, *unused)]
     if any(changes):
         raise InputError(
             f"{journal.folder}: cannot be resumed, because since it began {'; '.join(filter(None, changes))}. "
             "Undo that, or start a new run."
         )
+    if mended:
+        journal.warn(_MENDED)
 
 
 def _in_use(journal: Journal, component: str) -> bool:

@@ -79,9 +79,7 @@ def _warnings(prepared: Preparation) -> list[str]:
     if logs.set_aside:
         warnings.append(f"{logs.set_aside} of the {len(logs.experiences)} logs are of test tasks, and were set aside.")
     if unjudged := sum(log.passed is None for log in logs.experiences):
-        warnings.append(
-            f"{unjudged} logs have no outcome, so memories that keep only successes skip them. Add `passed`."
-        )
+        warnings.append(f"{unjudged} logs have no outcome, so memories store them as successes. Add `passed`.")
     for option, count in (("--repeats", settings.repeats), ("--folds", settings.folds or 1)):
         if 1 < count < _FEW_STREAMS:
             warnings.append(f"An interval across {count} learning streams is very wide. Use {option} 5 or more.")
