@@ -11,7 +11,7 @@ recipe() {
     run "$1" evolve $start --recipe "runs/$1.yaml" --feedback correction --designer rules
     champion "$1"
 }
-recipe paper 0
+recipe paper 10
 recipe standard 60
 
 # designer NAME DESIGNER. Status 3 says that the cap was reached.
