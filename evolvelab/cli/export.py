@@ -35,8 +35,9 @@ def export(
         print_json(done.model_dump(mode="json"))
         return
     model = ', model="..."' if done.needs_model else ""
+    what = f"{done.candidate} with {done.records} records" if done.records else f"the design of {done.candidate}"
     lines = [
-        f"Wrote {done.candidate} with {done.records} records to {done.path}. In your application:",
+        f"Wrote {what} to {done.path}. In your application:",
         f"  memory = evolvelab.load({done.path!r}{model})",
         "  notes = memory.recall(query)",
     ]
