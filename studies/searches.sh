@@ -13,6 +13,8 @@ recipe() {
 }
 recipe paper 10
 recipe standard 60
+run standard-one-generation evolve $start --recipe runs/standard.yaml --feedback correction --designer rules --generations 1
+champion standard-one-generation
 
 # designer NAME DESIGNER. Status 3 says that the cap was reached.
 designer() {
