@@ -13,7 +13,7 @@ def main() -> None:
         "| Generation | Episodes paid | Reused | Leader | On search tasks | Tokens | New changes |\n" + "|---" * 7 + "|"
     )
     with Journal(Path(sys.argv[1])) as journal:
-        searched = [trial for trial in journal.all(TrialRecord) if trial.purpose != "test"]
+        searched = [trial for trial in journal.all(TrialRecord) if trial.purpose != "test" and not trial.repeat]
         for generation in finished_generations(journal):
             episodes = [
                 outcome.episode

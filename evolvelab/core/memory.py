@@ -4,9 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any
+from typing import Any, Literal
 
 from evolvelab.core.tasks import Action, Tool
+
+Slot = Literal["encode", "store", "retrieve", "manage"]
+SLOTS: tuple[Slot, ...] = ("encode", "store", "retrieve", "manage")
 
 ORCHESTRATOR = "orchestrator"
 """The role of a team's planner. A task agent's role is the name of its app; a lone agent has none."""

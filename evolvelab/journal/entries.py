@@ -4,8 +4,8 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from evolvelab.core.memory import Slot
 from evolvelab.core.usage import Usage
-from evolvelab.providers.component import Slot
 
 Status = Literal["running", "finished", "stopped", "failed"]
 Designer = Literal["model", "rules", "random"]

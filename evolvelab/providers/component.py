@@ -4,14 +4,12 @@ import inspect
 from collections.abc import Set
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
+from evolvelab.core.memory import Slot
 from evolvelab.core.validation import Strict
-
-Slot = Literal["encode", "store", "retrieve", "manage"]
-SLOTS: tuple[Slot, ...] = ("encode", "store", "retrieve", "manage")
 
 PromptGene = Annotated[str, Field(max_length=2000, json_schema_extra={"prompt": True})]
 """An instruction to the model. It is never filled in as a template. A small model reads its first paragraph only."""

@@ -9,9 +9,10 @@ from pydantic import BeforeValidator, Field, PlainSerializer, field_validator, m
 from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError, unknown_name
 from evolvelab.core.files import read_yaml
+from evolvelab.core.memory import Slot
 from evolvelab.core.places import find_yaml
 from evolvelab.core.validation import Strict, validated
-from evolvelab.providers.component import TRAITS, Component, Slot
+from evolvelab.providers.component import TRAITS, Component
 from evolvelab.providers.registry import OWN_CODE, find_component
 from evolvelab.providers.slots import Encoder, Manager, Retriever, Selector, Store
 

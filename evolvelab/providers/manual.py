@@ -4,8 +4,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from evolvelab.core.memory import SLOTS
 from evolvelab.core.places import bundled_names
-from evolvelab.providers.component import SLOTS, Component
+from evolvelab.providers.component import Component
 from evolvelab.providers.genotype import read_genotype
 from evolvelab.providers.reference import purpose
 from evolvelab.providers.registry import built_in

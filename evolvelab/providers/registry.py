@@ -9,9 +9,10 @@ from types import ModuleType
 
 from evolvelab.core.digest import digest
 from evolvelab.core.errors import InputError, unknown_name
+from evolvelab.core.memory import Slot
 from evolvelab.core.plugins import load_file
 from evolvelab.core.sources import project_sources
-from evolvelab.providers.component import Component, Slot
+from evolvelab.providers.component import Component
 
 OWN_CODE: dict[type[Component], str] = {}
 """For each of the user's components, a digest of its source as it was when the class was made."""

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from evolvelab import InputError, load
+from evolvelab.core.memory import SLOTS
 from evolvelab.core.places import bundled, bundled_names
-from evolvelab.providers.component import SLOTS
 from evolvelab.providers.genotype import parse_genotype, read_genotype
 from evolvelab.providers.manual import with_current_tables
 from evolvelab.providers.reference import purpose

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from evolvelab.providers.component import Slot
+from evolvelab.core.memory import Slot
 
 
 class Cause(NamedTuple):

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import sqrt
 from statistics import mode
 
+from evolvelab.core.memory import Slot
 from evolvelab.evolver.diagnosis.case import Case
 from evolvelab.evolver.diagnosis.causes import CAUSES
 from evolvelab.evolver.diagnosis.evidence import Evidence
 from evolvelab.journal.entries import Finding
-from evolvelab.providers.component import Slot
 
 _LEAST_FAILURES = 3
 _LEAST_SHARE = 0.15

@@ -4,12 +4,12 @@ from typing import Any, get_args
 
 from pydantic import BaseModel
 
+from evolvelab.core.memory import Slot
 from evolvelab.core.tasks import Tool
 from evolvelab.evolver.diagnosis.causes import CAUSES
 from evolvelab.evolver.diagnosis.findings import bank_of, by_cause
 from evolvelab.evolver.diagnosis.replay import Replay, as_number, one_line
 from evolvelab.journal.entries import Diagnosis, Finding
-from evolvelab.providers.component import Slot
 
 _MOST_FINDINGS = 4
 _LONGEST_TEXT = 700

@@ -1,6 +1,6 @@
 """What a designer model is told before it writes a component."""
 
-from evolvelab.providers.component import Slot
+from evolvelab.core.memory import Slot
 from evolvelab.providers.sandbox import MEGABYTES, SECONDS, SUBSET
 from evolvelab.providers.written.host import describe_host
 

@@ -6,11 +6,11 @@ from itertools import zip_longest
 from statistics import quantiles
 from typing import Any
 
+from evolvelab.core.memory import SLOTS
 from evolvelab.core.transcript import clip, write_transcript
 from evolvelab.evolver.design.brief import Brief, calls_of
 from evolvelab.evolver.design.editing.draft import parts
 from evolvelab.evolver.design.merit.shortlist import Shortlist
-from evolvelab.providers.component import SLOTS
 from evolvelab.providers.genotype import Genotype
 
 _EPISODES = 4

@@ -4,10 +4,11 @@ import inspect
 from collections.abc import Iterator, Set
 from typing import get_args
 
+from evolvelab.core.memory import SLOTS
 from evolvelab.evolver.design.editing.edits import Edit
 from evolvelab.evolver.design.editing.genes import Gene, genes_of, ready_made
 from evolvelab.evolver.design.editing.moves import show
-from evolvelab.providers.component import SLOTS, TRAITS, Component
+from evolvelab.providers.component import TRAITS, Component
 from evolvelab.providers.registry import components
 from evolvelab.providers.slots import LearningEncoder, Retriever, Selector
 

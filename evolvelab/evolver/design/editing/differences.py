@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
 
+from evolvelab.core.memory import SLOTS, Slot
 from evolvelab.core.transcript import clip
 from evolvelab.evolver.design.editing.draft import Data, Draft, parts, stages_of
 from evolvelab.evolver.design.editing.moves import Move
-from evolvelab.providers.component import SLOTS, Component, Slot
+from evolvelab.providers.component import Component
 from evolvelab.providers.genotype import Bank, Genotype
 from evolvelab.providers.slots import Selector
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from evolvelab.core.errors import InputError
-from evolvelab.providers.component import SLOTS, Component, Slot
+from evolvelab.core.memory import SLOTS, Slot
+from evolvelab.providers.component import Component
 from evolvelab.providers.genotype import Bank, Genotype, parse_genotype
 from evolvelab.providers.registry import find_component
 

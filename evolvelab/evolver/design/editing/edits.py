@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from evolvelab.core.errors import InputError, unknown_name
+from evolvelab.core.memory import Slot
 from evolvelab.core.validation import Strict, validated
 from evolvelab.evolver.design.editing.draft import Data, Draft, stages_of
-from evolvelab.providers.component import Slot
 from evolvelab.providers.genotype import Bank, Genotype
 from evolvelab.providers.registry import find_component
 from evolvelab.providers.slots import Selector

@@ -7,10 +7,11 @@ from itertools import islice, product
 
 from pydantic import ValidationError
 
+from evolvelab.core.memory import SLOTS, Slot
 from evolvelab.evolver.design.editing.draft import Data, parts
 from evolvelab.evolver.design.editing.edits import AddBank, AddStage, Cross, DropBank, DropStage, Edit, SetGene, Swap
 from evolvelab.evolver.design.editing.genes import genes_of, ready_made
-from evolvelab.providers.component import SLOTS, Component, Slot
+from evolvelab.providers.component import Component
 from evolvelab.providers.genotype import Bank, Genotype
 from evolvelab.providers.registry import components
 from evolvelab.providers.slots import LearningEncoder, Selector
