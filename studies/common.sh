@@ -11,10 +11,14 @@ run() {
 # Prints a --provider option for each name.
 each() { printf -- '--provider %s ' "$@"; }
 
-# champion RUN [NAME] saves a run's champion as the genotype runs/champions/NAME.yaml.
+# champion RUN [NAME [OPTION]...] saves a run's champion as the genotype runs/champions/NAME.yaml.
 champion() {
-    file="runs/champions/${2:-$1}.yaml"
+    folder="runs/$1"
+    [ $# = 1 ] || shift
+    name=$1
+    shift
+    file="runs/champions/$name.yaml"
     [ -e "$file" ] && return
-    evolvelab export "runs/$1" --to "$file"
-    sed -i.bak "s/^name: .*/name: ${2:-$1}/" "$file"
+    evolvelab export "$folder" --to "$file" "$@"
+    sed -i.bak "s/^name: .*/name: $name/" "$file"
 }

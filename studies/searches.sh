@@ -13,8 +13,8 @@ recipe() {
 }
 recipe paper 10
 recipe standard 60
-run standard-one-generation evolve $start --recipe runs/standard.yaml --feedback correction --designer rules --generations 1
-champion standard-one-generation
+first_leader=$(python studies/generations.py runs/standard | awk -F ' [|] ' '$1 == "| 1" { print $4 }')
+champion standard standard-one-generation --candidate "$first_leader"
 
 # designer NAME DESIGNER. Status 3 says that the cap was reached.
 designer() {
