@@ -18,10 +18,10 @@ class Log:
     def __init__(self, console: Console) -> None:
         self._console = console
         self._told: set[str] = set()
-        self._phase, self._done, self._last_line = "", 0, time.monotonic()
+        self._phase, self._work, self._last_line = "", (0, 0), time.monotonic()
 
     def show(self, reading: Reading) -> None:
-        progress = reading.progress
+        progress, work = reading.progress, (reading.progress.done, reading.spent.calls)
         for line in _events(reading.state):
             if line not in self._told:
                 self._told.add(line)
@@ -29,12 +29,12 @@ class Log:
         if progress.phase != self._phase:
             self._phase = progress.phase
             self._print(f"[{duration(progress.seconds)}] {progress.phase}")
-        elif progress.done != self._done and time.monotonic() - self._last_line > _SECONDS_BETWEEN_PROGRESS:
-            self._done = progress.done
+        elif work != self._work and time.monotonic() - self._last_line > _SECONDS_BETWEEN_PROGRESS:
+            self._work = work
             done = f"{number(progress.done)} of {number(progress.total)} episodes"
             done = ", ".join(filter(None, [done, phrases.time_left(progress)]))
             spent = phrases.spending(reading.spent, reading.state.run)
-            self._print(f"[{duration(progress.seconds)}] {done}. Spent: {spent}")
+            self._print(f"[{duration(reading.seconds())}] {done}. Spent: {spent}")
 
     def _print(self, line: str) -> None:
         self._console.print(one_line(line), soft_wrap=True)

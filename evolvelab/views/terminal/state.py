@@ -43,6 +43,11 @@ class Reading:
     progress: Progress
     spent: Spent
 
+    def seconds(self) -> float:
+        """Time worked until now. Progress is written only as episodes end, and learning can take minutes."""
+        written = self.progress.written if self.progress.status == "running" else 0
+        return self.progress.seconds + (max(0, time.time() - written) if written else 0)
+
 
 class Reader:
     """Opens the journal for each reading: left open, it would keep the run from closing into a single file."""

@@ -3,11 +3,14 @@ import os
 import pty
 import subprocess
 import sys
+import time
 from contextlib import suppress
 
 import pytest
 from rich.console import Console
 
+from evolvelab.core.models import Call
+from evolvelab.core.usage import Usage
 from evolvelab.journal.entries import Generation, Progress
 from evolvelab.views.terminal.live import follow
 
@@ -52,6 +55,21 @@ def test_what_happens_just_before_the_end_is_still_logged(racing):
     console = Console(file=io.StringIO())
     follow(racing.folder, console, until=finish)
     assert "ranked g1-2 80%, g1-1 20%, trace 50%; kept g1-2" in console.file.getvalue()
+
+
+def test_the_log_goes_on_while_a_memory_learns_and_no_episode_ends(racing, monkeypatch):
+    def learning():
+        racing.put(racing.need(Progress).model_copy(update={"written": time.time() - 7200}))
+        yield from (False, False, False)
+        racing.add_call(Call("distilled", "memory", "A lesson.", Usage(calls=1, input_tokens=9)))
+        yield True
+
+    monkeypatch.setattr("evolvelab.views.terminal.log._SECONDS_BETWEEN_PROGRESS", 0)
+    console = Console(file=io.StringIO())
+    follow(racing.folder, console, until=learning().__next__)
+    before, later = (line for line in console.file.getvalue().splitlines() if "200 of 400 episodes" in line)
+    assert before.partition("Spent")[2] != later.partition("Spent")[2]
+    assert later.startswith("[2 h 2 min]")
 
 
 def test_the_dashboard_follows_the_run_and_leaves_nothing_behind(racing):

@@ -1,6 +1,5 @@
 """Shares the window out among the panels."""
 
-import time
 from pathlib import Path
 
 from rich.text import Text
@@ -35,8 +34,7 @@ class Dashboard:
     def show(self, reading: Reading) -> None:
         (width, height), state, progress = self._screen.size(), reading.state, reading.progress
         inner = width - 2
-        seconds = progress.seconds + (max(0, time.time() - progress.written) if progress.written else 0)
-        top = [margins.title(state.run, self._folder, inner), margins.status(progress, seconds, inner)]
+        top = [margins.title(state.run, self._folder, inner), margins.status(progress, reading.seconds(), inner)]
         bottom = [margins.spent_line(reading.spent, state.run, inner)]
         if printed := self._screen.last_printed():
             bottom.insert(0, one_line(f"Printed: {printed}", "dim"))
