@@ -59,7 +59,7 @@ def _is_free(prepared: Preparation) -> bool:
 
 def _notes(prepared: Preparation, run: Run) -> list[str]:
     found = f"a gain of about {100 * run.detectable_gain:.0f} points" if run.detectable_gain < 1 else "no gain reliably"
-    notes = [f"The test has {run.test_tasks} tasks, and can detect {found}."]
+    notes = [f"The test has {run.test_tasks} task{'s' * (run.test_tasks != 1)}, and can detect {found}."]
     if DEFAULT_MODEL in prepared.models():
         notes.append("Using the tiny local model SmolLM2-135M. Name a capable one with --model.")
     if run.memory_calls is not None:
