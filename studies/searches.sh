@@ -31,4 +31,4 @@ evolvelab resume runs/135M --max-episodes 2000
 champion 135M 135M-ten-generations
 
 # No search has met these house rules.
-run champions compare workflows-house --test-tasks 96 $(each trace runs/champions/*.yaml)
+run searches-test compare workflows-house --test-tasks 96 $(each trace runs/champions/*.yaml)
