@@ -14,7 +14,7 @@ recipe() {
 recipe paper 10
 recipe standard 60
 first_leader=$(python studies/generations.py runs/standard | awk -F ' [|] ' '$1 == "| 1" { print $4 }')
-champion standard standard-one-generation --candidate "$first_leader"
+champion standard standard-1 --candidate "$first_leader"
 
 # designer NAME DESIGNER. Status 3 says that the cap was reached.
 designer() {
@@ -28,7 +28,7 @@ designer 1.7B local:HuggingFaceTB/SmolLM2-1.7B-Instruct
 designer 135M local:HuggingFaceTB/SmolLM2-135M-Instruct
 
 evolvelab resume runs/135M --max-episodes 2000
-champion 135M 135M-ten-generations
+champion 135M 135M-10
 
 # No search has met these house rules.
 run searches-test compare workflows-house --test-tasks 96 $(each trace runs/champions/*.yaml)
