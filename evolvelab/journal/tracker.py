@@ -28,9 +28,10 @@ class Tracker:
             self._phase = name
             self._write()
 
-    def advance(self) -> None:
+    def advance(self, *, replayed: bool) -> None:
         with self._lock:
             self._done += 1
+            self._skipped += replayed
             if time.time() - self._written > _SECONDS_BETWEEN_WRITES:
                 self._write()
 

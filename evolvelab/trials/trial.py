@@ -45,6 +45,10 @@ class Trial:
         self.outcomes: dict[Stage, list[Outcome]] = {"learn": [], "retry": [], "test": [], "probe": []}
         self._arena, self._schooling, self._tracker = arena, schooling, tracker
         self._clock = 0
+        # On resuming, these come back at once, which says nothing of the time that the rest will take.
+        self._replayed = {
+            (stage, one.position) for stage in self.outcomes for one in arena.journal.outcomes(record.id, stage)
+        }
         self._write(record)
 
     def read_logs(self, logs: Sequence[Experience]) -> None:
@@ -104,7 +108,7 @@ class Trial:
             if self._tracker:
                 self._arena.journal.add_outcome(outcome, episode)
                 if stage in ("learn", "test"):
-                    self._tracker.advance()
+                    self._tracker.advance(replayed=(stage, position) in self._replayed)
 
         played = self._arena.play_all(jobs, note)
         self.outcomes[stage] += [outcomes[job.episode_id] for job in jobs]
